@@ -1,0 +1,1 @@
+"""All that runs on board: tasks, policy, advice, safety, link, skill file, supervisor."""

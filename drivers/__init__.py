@@ -1,0 +1,1 @@
+"""Bodies: the driver interface, real robots and simulated worlds."""

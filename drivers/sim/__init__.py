@@ -1,0 +1,1 @@
+"""Simulated worlds, each behind the driver interface."""

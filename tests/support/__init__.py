@@ -1,0 +1,1 @@
+"""Helpers and oracles that tests share."""
