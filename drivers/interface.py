@@ -74,6 +74,7 @@ class Reading:
     fault: str | None = None  # why the base cannot be driven, in words for the teacher
     battery: float | None = None  # 0 to 1
     epoch: int = 0  # goes up when odometry lost its frame, as when the base rebooted
+    button: bool = False  # true while the start/stop button on the robot is held down
 
 
 class Driver(ABC):
