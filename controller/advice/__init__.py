@@ -1,0 +1,1 @@
+"""Advice-operators: their definitions, and what they do to actions."""

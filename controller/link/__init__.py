@@ -1,0 +1,1 @@
+"""The link between robot and laptop. Only `server` and `keys` do any I/O."""

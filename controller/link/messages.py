@@ -1,0 +1,284 @@
+"""Every message of the link, for both ends. docs/link.md describes the bytes."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import msgpack
+
+from ..advice.operators import Operator
+from ..records import from_plain, to_plain
+from ..skill.runs import Lesson, RunInfo
+from ..tasks.spec import TaskSpec
+
+DEFAULT_PORT = 7460
+TICKS_PER_PAGE = 8192
+
+T = TypeVar("T")
+_KINDS: dict[str, type] = {}
+
+
+def _on_link(kind: type[T]) -> type[T]:
+    _KINDS[kind.__name__] = kind
+    return kind
+
+
+def encode(message: object) -> bytes:
+    packer = msgpack.Packer(default=to_plain)
+    return packer.pack([type(message).__name__, message])
+
+
+def decode(payload: bytes) -> Any:
+    """The message in an authenticated payload, or ValueError."""
+    try:
+        plain = msgpack.unpackb(payload)
+    except ValueError as error:
+        raise ValueError("the message is not valid msgpack") from error
+    match plain:
+        case [str(name), fields] if name in _KINDS:
+            return from_plain(_KINDS[name], fields)
+    raise ValueError("unknown message; it must be [name, fields]")
+
+
+# Over UDP
+
+
+@_on_link
+@dataclass(frozen=True)
+class Pulse:
+    """The teacher's heartbeat and sticks. `tick` and `stops` echo the newest telemetry."""
+
+    tick: int
+    stops: int
+    action: tuple[float, ...] | None = None  # None: hands off
+    teach: bool = True
+    advance: int = 0  # in lockstep, run until this many ticks after `tick`
+
+
+@_on_link
+@dataclass(frozen=True)
+class Stop:
+    """Sent over both transports; copies with one `serial` are obeyed once."""
+
+    serial: int
+    emergency: bool = False
+
+
+@_on_link
+@dataclass(frozen=True)
+class Telemetry:
+    tick: int
+    stops: int
+    driver: Literal["nobody", "teacher", "policy"]
+    owner: str | None  # the session that armed it; None if disarmed or running on its own
+    cause: str  # why it last stopped
+    emergency: bool
+    fault: str | None  # what keeps anyone from driving just now
+    storage: str | None  # why nothing is being saved
+    run: str | None  # the current or latest run
+    run_ticks: int
+    teaching: bool
+    moving: bool
+    pose: tuple[float, ...] | None
+    asked: tuple[float, ...]
+    applied: tuple[float, ...]
+    support: float | None  # as in a recorded tick; None with an empty model
+    kappa: float | None
+    scan: bytes  # what the robot sees: little-endian float16 pairs of x, y in its own frame
+    battery: float | None
+    missed: int  # ticks skipped since it started
+    late: float  # the worst lateness of a tick in about the last 3 s, in seconds
+    points: int
+    capacity: int
+    revision: int  # goes up whenever runs, lessons or operators change
+
+
+# Over TCP: each request draws one reply, or a Refusal
+
+
+@_on_link
+@dataclass(frozen=True)
+class Refusal:
+    reason: str
+
+
+@_on_link
+@dataclass(frozen=True)
+class Done:
+    pass
+
+
+@_on_link
+@dataclass(frozen=True)
+class Describe:
+    pass
+
+
+@_on_link
+@dataclass(frozen=True)
+class Description:
+    robot: str
+    simulated: bool
+    lockstep: bool
+    task: TaskSpec
+    learner: str
+    operators: tuple[Operator, ...]
+    low: tuple[float, ...]  # each action's limits, speed cap included
+    high: tuple[float, ...]
+
+
+@_on_link
+@dataclass(frozen=True)
+class Arm:
+    """Begin a run, which ends by itself after `seconds` or `laps`. Reply: RunInfo."""
+
+    tick: int
+    stops: int
+    driver: Literal["teacher", "policy"]
+    seconds: float | None = None
+    laps: float | None = None
+
+
+@_on_link
+@dataclass(frozen=True)
+class Resume:
+    """Hand a run to the policy."""
+
+    tick: int
+    stops: int
+
+
+@_on_link
+@dataclass(frozen=True)
+class Release:
+    """Unlatch the emergency stop. The robot stays disarmed."""
+
+    tick: int
+    stops: int
+
+
+@_on_link
+@dataclass(frozen=True)
+class Place:
+    """Stand a simulated robot on its own track, or on a centreline given as x, y rows."""
+
+    along: float = 0.0
+    track: tuple[tuple[float, ...], ...] | None = None
+    closed: bool = True
+
+
+@_on_link
+@dataclass(frozen=True)
+class GetScenery:
+    pass
+
+
+@_on_link
+@dataclass(frozen=True)
+class Scenery:
+    lines: dict[str, bytes]  # little-endian float32 pairs of x, y
+
+
+@_on_link
+@dataclass(frozen=True)
+class ListRuns:
+    pass
+
+
+@_on_link
+@dataclass(frozen=True)
+class Runs:
+    runs: tuple[RunInfo, ...]
+
+
+@_on_link
+@dataclass(frozen=True)
+class GetTicks:
+    """Up to TICKS_PER_PAGE ticks of a run, from `start`."""
+
+    run: str
+    start: int = 0
+
+
+@_on_link
+@dataclass(frozen=True)
+class TickPage:
+    run: RunInfo
+    ticks: bytes  # as `tick_layout` says
+
+
+@_on_link
+@dataclass(frozen=True)
+class ListLessons:
+    pass
+
+
+@_on_link
+@dataclass(frozen=True)
+class Lessons:
+    lessons: tuple[Lesson, ...]
+
+
+@_on_link
+@dataclass(frozen=True)
+class Advise:
+    """Reply: the Lesson, once it is on disk and in the model. Resending an `id` is harmless."""
+
+    id: str
+    run: str
+    start: int
+    stop: int
+    operator: str
+    parameter: str
+
+
+@_on_link
+@dataclass(frozen=True)
+class Preview:
+    """What advice would ask for, storing nothing. `draft` is an operator not yet saved."""
+
+    run: str
+    start: int
+    stop: int
+    operator: str
+    parameter: str
+    draft: Operator | None = None
+
+
+@_on_link
+@dataclass(frozen=True)
+class Actions:
+    values: bytes  # little-endian float32, a row per tick
+
+
+@_on_link
+@dataclass(frozen=True)
+class Undo:
+    """Reply: the Lesson. With `undone` false, this is redo."""
+
+    lesson: str
+    undone: bool = True
+
+
+@_on_link
+@dataclass(frozen=True)
+class Define:
+    operator: Operator
+
+
+@_on_link
+@dataclass(frozen=True)
+class Explain:
+    """Which lessons decide the present model's action at one recorded tick."""
+
+    run: str
+    tick: int
+
+
+@_on_link
+@dataclass(frozen=True)
+class Explanation:
+    shares: dict[str, float]  # by lesson id, largest first; they sum to 1
+
+
+_on_link(RunInfo)
+_on_link(Lesson)

@@ -1,0 +1,1 @@
+"""The model that drives, derived from lessons."""

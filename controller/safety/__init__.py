@@ -1,0 +1,1 @@
+"""Who may drive, and within what limits. No I/O."""

@@ -1,0 +1,1 @@
+"""A skill: its runs and lessons, and the file that holds them."""

@@ -1,0 +1,1 @@
+"""The on-board process, which joins driver, task, policy, safety, link and skill file."""

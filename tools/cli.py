@@ -1,0 +1,56 @@
+"""The `pacenote` command. Only the command that is asked for gets imported."""
+
+import argparse
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+COMMANDS = {
+    "demo": "watch a scripted person teach and coach a simulated robot",
+    "robot": "run the supervisor on a robot or a simulator",
+    "evaluate": "score a skill on simulated tracks",
+    "inspect": "show what a skill holds",
+    "bench": "time Pacenote beside its peers",
+}
+
+EXTRAS = {
+    "teach": ("aiohttp", "matplotlib", "tqdm"),
+    "bench": ("scipy", "pykdtree", "threadpoolctl"),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {' '.join(message.splitlines())}\n")
+
+
+def main(argv: list[str] | None = None) -> None:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = _Parser(prog="pacenote", description="Teach a robot by driving it, then coach it.")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True, dest="command")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary, add_help=False)
+    name = parser.parse_args(argv[:1] or ["--help"]).command
+    parser = _Parser(prog=f"pacenote {name}")
+    try:
+        command = import_module(f".commands.{name}", __package__)
+        parser.description = command.__doc__
+        command.configure(parser)
+        command.run(parser.parse_args(argv[1:]))
+    except ModuleNotFoundError as error:
+        parser.error(_how_to_install(error))
+    except OSError as error:
+        parser.error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except ValueError as error:
+        parser.error(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _how_to_install(error: ModuleNotFoundError) -> str:
+    if error.name == "pacenote.fastcore._core":
+        return "the compiled core is missing; install a C compiler, then install Pacenote again"
+    for extra, modules in EXTRAS.items():
+        if (error.name or "").partition(".")[0] in modules:
+            return f"this needs the {extra} extra; in Pacenote's folder: pip install '.[{extra}]'"
+    raise error

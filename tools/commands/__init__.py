@@ -1,0 +1,1 @@
+"""One module per `pacenote` command, each with `configure` and `run`."""
