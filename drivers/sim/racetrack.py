@@ -34,7 +34,9 @@ HARD = Variant("hard", width_scale=1.4 / 2.2, grip=2.5, delay_ticks=3)
 
 def fastest_speed(track: Track, variant: Variant) -> float:
     """The mean speed of the quickest lap along the centreline, from rest at the first point."""
-    bend = np.maximum(np.abs(track.curvatures), 1e-9)
+    # Averaging over 1.5 m ignores kinks that a robot would drive straight through.
+    around = track.distances + np.linspace(-0.7, 0.7, 15)[:, None]
+    bend = np.maximum(np.abs(track.curvature(around).mean(axis=0)), 1e-9)
     squared = np.minimum(np.minimum(SPEED.high, TURN.high / bend) ** 2, variant.grip / bend)
     squared[0] = 0.0
     # The squared speed may rise or fall by at most `reach` between two places.

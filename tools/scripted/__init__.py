@@ -1,0 +1,1 @@
+"""Scripted people, with a person's limits, who demonstrate and coach in simulation."""
