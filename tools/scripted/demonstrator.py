@@ -53,7 +53,7 @@ class Demonstrator:
         self._cruise, self._sideways = min(speed, SPEED.high), sideways
         self._along = along
         self._finish = along + track.length if track.closed else track.length - _UNDRIVEN
-        self._glimpses: deque[tuple[complex, float, float, float]] = deque()
+        self._glimpses: deque[tuple[complex, float, float, float]] = deque(maxlen=REACTION_TICKS + 1)
         self._aim_error = AIM_ERROR * rng.normal()
         self._tick = self._speed_steps = self._turn_steps = 0
 
@@ -67,13 +67,12 @@ class Demonstrator:
         x, y, heading = map(float, pose)
         self._along, _ = self._track.locate(x, y, self._along)
         self._glimpses.append((complex(x, y), heading, float(speed), self._along))
-        if len(self._glimpses) > REACTION_TICKS:
-            glimpse = self._glimpses.popleft()
-            if self._tick % KEY_TICKS == 0:
-                wanted_speed, wanted_turn = self._wish(*glimpse)
-                self._speed_steps += _press(self._speed_steps, wanted_speed)
-                self._turn_steps += _press(self._turn_steps, wanted_turn)
-            self._tick += 1
+        if self._tick % KEY_TICKS == 0:
+            # At first the oldest glimpse is the robot at rest, as it has been for a while.
+            wanted_speed, wanted_turn = self._wish(*self._glimpses[0])
+            self._speed_steps += _press(self._speed_steps, wanted_speed)
+            self._turn_steps += _press(self._turn_steps, wanted_turn)
+        self._tick += 1
         return self._speed_steps * KEY_STEP, self._turn_steps * KEY_STEP
 
     def _wish(
