@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from math import nan
 from os import PathLike
 from pathlib import Path
+from statistics import median_high
 
 import numpy as np
 
@@ -18,7 +19,7 @@ _NUMBER = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|nan|inf|infinity)",
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 may be a thousand or about one
 _COMMENT = ("#", "%", "//")
 _SEPARATORS = ";\t|, "  # a comma comes late because it may be a decimal mark
-_TITLE_LINES = 100  # the numbers must begin within this many lines, comments aside
+_OPENING = 200  # lines, comments aside, in which the numbers must begin
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Table:
 
     path: Path
     names: tuple[str, ...]  # empty when there is no header
+    names_in_comment: bool  # then they may be a remark that happens to have a word per column
     rows: list[list[str]]  # all of one length
     lines: list[int]  # each row's line in the file, from 1
     separator: str
@@ -86,23 +88,26 @@ def read_table(path: str | PathLike[str], max_bytes: int = MAX_BYTES) -> Table:
 
 def _tabulate(path: Path, lines: list[tuple[int, str]]) -> Table:
     content = [(number, line) for number, line in lines if not _is_comment(line)]
-    separator = _find_separator([line for _, line in content[: 2 * _TITLE_LINES]])
+    separator = _find_separator([line for _, line in content[:_OPENING]])
     rows = [_split(line, separator) for _, line in content]
-    first = next((i for i, row in enumerate(rows[:_TITLE_LINES]) if _is_data(row)), None)
+    first = _find_first_row(rows[:_OPENING])
     if first is None:
         raise ValueError(f"{path} holds no rows of numbers")
     rows, numbers = rows[first:], [number for number, _ in content[first:]]
 
-    above = [line for number, line in lines if number < numbers[0]]
-    width = max(_filled_width(row) for row in rows)
+    widths = [_filled_width(row) for row in rows]
+    width = max(widths)
     for number, row in zip(numbers, rows, strict=True):
         if len(row) < width:
-            widest = next(n for n, r in zip(numbers, rows, strict=True) if len(r) >= width)
+            widest = numbers[widths.index(width)]
             raise ValueError(
                 f"{path}, line {number}: {len(row)} values, but line {widest} has {width}"
             )
-    names = _find_header(above, separator, width)
-    return Table(path, names, [row[:width] for row in rows], numbers, separator)
+    above = [(number, line) for number, line in lines if number < numbers[0]]
+    names, in_comment = _find_header(path, above, separator, width)
+    margin = next(i for i in range(width) if any(names[i : i + 1]) or any(row[i] for row in rows))
+    rows = [row[margin:width] for row in rows]
+    return Table(path, names[margin:], in_comment, rows, numbers, separator)
 
 
 def _is_comment(line: str) -> bool:
@@ -133,22 +138,48 @@ def _filled_width(row: list[str]) -> int:
     return max((i + 1 for i, cell in enumerate(row) if cell), default=0)
 
 
-def _is_data(row: list[str]) -> bool:
-    filled = [cell for cell in row if cell]
-    return 2 * sum(map(_is_number, filled)) > len(filled)
+def _has_number(row: list[str]) -> bool:
+    return any(map(_is_number, row))
+
+
+def _find_first_row(rows: list[list[str]]) -> int | None:
+    """Where the data begin. A damaged first row counts as data, so it is reported, not lost."""
+    widths = [_filled_width(row) for row in rows if _has_number(row)]
+    if not widths:
+        return None
+    usual = median_high(widths)
+    for i, row in enumerate(rows):
+        filled = [cell for cell in row if cell]
+        if _has_number(row) and (_filled_width(row) >= usual or _is_number(filled[0])):
+            return i
+    return None
 
 
 def _find_separator(lines: list[str]) -> str:
     def rows_with_numbers(separator: str) -> int:
         rows = (_split(line, separator) for line in lines)
-        return sum(len(row) > 1 and any(map(_is_number, row)) for row in rows)
+        return sum(len(row) > 1 and _has_number(row) for row in rows)
 
     return max(_SEPARATORS, key=rows_with_numbers)
 
 
-def _find_header(above: list[str], separator: str, width: int) -> tuple[str, ...]:
-    for line in reversed(above):
-        cells = _split(line.strip().lstrip("#%/"), separator)
-        if _filled_width(cells) == width and not _is_data(cells):
-            return tuple(cells[:width])
-    return ()
+def _find_header(
+    path: Path, above: list[tuple[int, str]], separator: str, width: int
+) -> tuple[tuple[str, ...], bool]:
+    """The nearest line with a name for each column, and whether it is a comment."""
+    plain = [(number, _split(line, separator)) for number, line in above if not _is_comment(line)]
+    remarks = [_split(line.lstrip("#%/ "), separator) for _, line in above if _is_comment(line)]
+    for _, cells in reversed(plain):
+        # A last column may be named yet empty throughout.
+        if _filled_width(cells) == width or (_filled_width(cells) > width and separator != " "):
+            return tuple(cells[:width]), False
+    for cells in reversed(remarks):
+        if _filled_width(cells) == width and not _has_number(cells):
+            return tuple(cells[:width]), True
+    for number, cells in plain[-1:]:
+        if (count := _filled_width(cells)) > 1:
+            raise ValueError(
+                f"{path}, line {number}: the header has {count} names for {width} columns "
+                "(if it is a title, start it with #)"
+            )
+    return (), False

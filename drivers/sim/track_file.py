@@ -6,13 +6,14 @@ from os import PathLike
 import numpy as np
 
 from ..table import Table, read_table
-from .track import HALF_WIDTH, SAME_POINT, Track
+from .track import HALF_WIDTH, SAME_POINT, Points, Track
 
 MAX_BYTES = 8_000_000
 MIN_POINTS = 8
 MAX_WIDTH = 50.0  # m to one side
 
 _ROLES = ("x", "y", "right", "left")  # also their order in a file with no header
+_HEADER_WORDS = {*_ROLES, "lat", "lon", "latitude", "longitude"}
 _OTHER_UNITS = {"mm", "cm", "km", "ft", "feet", "px", "deg"}
 
 
@@ -36,7 +37,9 @@ def read_track(path: str | PathLike[str]) -> Track:
 
 def _find_columns(table: Table) -> list[int]:
     """Where x and y are, followed by the right and left widths if the file has them."""
-    if not table.names:
+    named = [(name, _words(name)) for name in table.names]
+    remark = table.names_in_comment and not any(words & _HEADER_WORDS for _, words in named)
+    if not named or remark:
         if table.width not in (2, 4):
             raise ValueError(
                 f"{table.where(0)}: with no header a track has 2 columns (x, y) or 4 (x, y, right "
@@ -46,8 +49,7 @@ def _find_columns(table: Table) -> list[int]:
 
     found: dict[str, int] = {}
     header = f"{table.path}: the header ({', '.join(table.names)[:200]})"
-    for column, name in enumerate(table.names):
-        words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    for column, (name, words) in enumerate(named):
         roles = [role for role in _ROLES if role in words]
         if not roles and words & {"w", "width", "widths"}:
             raise ValueError(f"{header} must say if {name!r} is the right or the left width")
@@ -61,7 +63,11 @@ def _find_columns(table: Table) -> list[int]:
     return [found[role] for role in _ROLES if role in found]
 
 
-def _check_loop(table: Table, points: np.ndarray) -> None:
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def _check_loop(table: Table, points: Points) -> None:
     """Refuse a road that does not come back to its start, or that doubles back on itself."""
     with np.errstate(over="ignore", invalid="ignore"):
         moves = np.roll(points, -1) - points

@@ -53,7 +53,9 @@ class Demonstrator:
         self._cruise, self._sideways = min(speed, SPEED.high), sideways
         self._along = along
         self._finish = along + track.length if track.closed else track.length - _UNDRIVEN
-        self._glimpses: deque[tuple[complex, float, float, float]] = deque(maxlen=REACTION_TICKS + 1)
+        self._glimpses: deque[tuple[complex, float, float, float]] = deque(
+            maxlen=REACTION_TICKS + 1
+        )
         self._aim_error = AIM_ERROR * rng.normal()
         self._tick = self._speed_steps = self._turn_steps = 0
 
