@@ -1,1 +1,29 @@
-# cython: language_level=3
+# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
+# cython: auto_pickle=False, embedsignature=True
+"""The compiled core: one extension, built from one included file per job."""
+
+cimport cython
+cimport numpy as cnp
+from libc.float cimport FLT_MAX
+from libc.math cimport INFINITY, exp, fabs, sqrt
+from libc.stdint cimport INT32_MAX, INT64_MAX, INT64_MIN, int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+import numbers
+import os
+
+import numpy as np
+
+from .storage import read_model, write_model
+
+cnp.import_array()
+
+include "vector.pxi"
+include "arguments.pxi"
+include "model.pxi"
+include "tree.pxi"
+include "search.pxi"
+include "index.pxi"
+include "neighbor_model.pxi"
+include "weighted_average.pxi"
+include "local_linear.pxi"

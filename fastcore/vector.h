@@ -1,0 +1,62 @@
+/* Builds vector_loops.h once per instruction set, and lists those that this CPU can run. */
+#include <stdint.h>
+#include <string.h>
+
+enum { FANOUT = 16, LEAF_SIZE = 32 };
+
+typedef struct {
+    const char *name;
+    uint32_t (*box_distances)(const float *, const float *, int, float, float *);
+    uint32_t (*point_distances)(const float *, const float *, int, float, float *);
+    int (*nearest_lane)(const float *, uint32_t);
+} Loops;
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+
+#define PATH(name) name##_avx512
+#define PATH_NAME "avx512"
+#define TARGET __attribute__((target("avx512f,avx512dq,avx2,fma")))
+#define BYTES 64
+#define X86(operation) _mm512_##operation
+#define AT_MOST(a, b) _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ)
+#include "vector_loops.h"
+
+#define PATH(name) name##_avx2
+#define PATH_NAME "avx2"
+#define TARGET __attribute__((target("avx2,fma")))
+#define BYTES 32
+#define X86(operation) _mm256_##operation
+#define AT_MOST(a, b) _mm256_movemask_ps((floats)((a) <= (b)))
+#include "vector_loops.h"
+
+#define X86(operation) _mm_##operation
+#define AT_MOST(a, b) _mm_movemask_ps((floats)((a) <= (b)))
+#define PATH_NAME "baseline"
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#define AT_MOST(a, b) vaddvq_u32((uint32x4_t)((a) <= (b)) & (uint32x4_t){1, 2, 4, 8})
+#define PATH_NAME "neon"
+#else
+#define AT_MOST(a, b) ({ ints m = ((a) <= (b)) & (ints){1, 2, 4, 8}; m[0] | m[1] | m[2] | m[3]; })
+#define PATH_NAME "baseline"
+#endif
+
+#define PATH(name) name##_baseline
+#define TARGET
+#define BYTES 16
+#include "vector_loops.h"
+
+/* Writes up to three paths, fastest first, and returns their number. */
+static int supported_loops(const Loops **paths) {
+    int count = 0;
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+        if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+            paths[count++] = &loops_avx512;
+        paths[count++] = &loops_avx2;
+    }
+#endif
+    paths[count++] = &loops_baseline;
+    return count;
+}

@@ -1,0 +1,32 @@
+# Chooses the inner loops for this CPU, once, at import.
+
+cdef extern from "vector.h" nogil:
+    enum:
+        FANOUT
+        LEAF_SIZE
+
+    ctypedef struct Loops:
+        const char* name
+        uint32_t (*box_distances)(const float*, const float*, int, float, float*) noexcept nogil
+        uint32_t (*point_distances)(const float*, const float*, int, float, float*) noexcept nogil
+        int (*nearest_lane)(const float*, uint32_t) noexcept nogil
+
+    int supported_loops(const Loops** paths)
+    int lowest_bit "__builtin_ctz"(uint32_t bits)
+
+
+cdef Loops loops
+
+
+cdef tuple choose_loops(str wanted):
+    global loops
+    cdef const Loops* paths[3]
+    names = tuple([paths[i].name.decode() for i in range(supported_loops(paths))])
+    if wanted and wanted not in names:
+        raise ValueError(f"PACENOTE_VECTOR is {wanted!r}, but this CPU runs {', '.join(names)}")
+    loops = paths[<int>names.index(wanted) if wanted else 0][0]
+    return names
+
+
+VECTOR_PATHS = choose_loops(os.environ.get("PACENOTE_VECTOR", "").strip().lower())
+VECTOR_PATH = loops.name.decode()
