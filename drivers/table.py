@@ -17,7 +17,8 @@ MAX_BYTES = 64_000_000
 
 _NUMBER = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|nan|inf|infinity)", re.I | re.A)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 may be a thousand or about one
-_COMMENT = ("#", "%", "//")
+# A spreadsheet's #N/A or #DIV/0! is a damaged cell, not a comment.
+_COMMENT = re.compile(r'[ \t"]*(%|//|#(?!N/A|[A-Z/0]+[!?]|#+"?[,;\t]))')
 _SEPARATORS = ";\t|, "  # a comma comes late because it may be a decimal mark
 _OPENING = 200  # lines, comments aside, in which the numbers must begin
 
@@ -111,7 +112,7 @@ def _tabulate(path: Path, lines: list[tuple[int, str]]) -> Table:
 
 
 def _is_comment(line: str) -> bool:
-    return line.lstrip(' \t"').startswith(_COMMENT)
+    return _COMMENT.match(line) is not None
 
 
 def _split(line: str, separator: str) -> list[str]:

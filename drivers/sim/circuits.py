@@ -70,7 +70,8 @@ def _trace(bends: list[Bend]) -> tuple[Points, float]:
         shape = np.sin(pi * (np.arange(count) + 0.5) / count)
         turns.append(angle * shape / shape.sum())
     turn = np.concatenate(turns)
-    return _STEP * np.exp(1j * (np.cumsum(turn) - turn / 2)), float(turn.sum())
+    headings = np.cumsum(turn) - turn / 2
+    return _STEP * np.exp(1j * headings, dtype=np.complex128), float(turn.sum())
 
 
 def _join(features: list[list[Bend]], rng: Random) -> Points | None:
@@ -80,7 +81,7 @@ def _join(features: list[list[Bend]], rng: Random) -> Points | None:
     curves = [moves * direction for (moves, _), direction in zip(traces, directions, strict=True)]
     straights = np.array([rng.uniform(35, 55)] + [4 + 28 * rng.random() ** 2 for _ in curves[1:]])
 
-    gap = straights @ directions + sum(curve.sum() for curve in curves)
+    gap = complex(np.sum(straights * directions) + np.concatenate(curves).sum())
     spans = as_rows(straights * directions).T
     straights *= 1 - np.linalg.pinv(spans) @ [gap.real, gap.imag]
     if straights.min() < _SHORTEST_STRAIGHT or straights[0] < 25 or straights.sum() > LONGEST:

@@ -64,6 +64,7 @@ BAD = {
     "line 5, column 'y_m': 'nan'": with_row(3, "1,nan,1,1"),
     "line 2, column 'x_m': 'a'": with_row(0, "a,b,1,1"),
     "line 2, column 'y_m': ''": with_row(0, "5,,n/a,n/a"),
+    "line 5, column 'x_m': '#DIV/0!'": with_row(3, "#DIV/0!,1,1,1"),
     "line 5: 3 values": with_row(3, "1,1,1"),
     "line 5: a width": with_row(3, "4.4,2.2,0,1"),
     "doubles back": with_row(3, ROWS[20]),
