@@ -71,7 +71,7 @@ def _trace(bends: list[Bend]) -> tuple[Points, float]:
         turns.append(angle * shape / shape.sum())
     turn = np.concatenate(turns)
     headings = np.cumsum(turn) - turn / 2
-    return _STEP * np.exp(1j * headings, dtype=np.complex128), float(turn.sum())
+    return np.asarray(_STEP * np.exp(1j * headings), np.complex128), float(turn.sum())
 
 
 def _join(features: list[list[Bend]], rng: Random) -> Points | None:
