@@ -1,0 +1,44 @@
+"""Which frames of a lesson the model keeps. The lesson itself keeps them all."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..skill.runs import Control, Ticks
+from ..tasks.spec import TaskSpec
+
+Mask = NDArray[np.bool_]
+
+SUDDEN_CHANGE = 0.1  # of an action's range, from one frame to the next
+
+
+def observed(ticks: Ticks) -> Mask:
+    return np.isfinite(ticks["observation"]).all(axis=1)
+
+
+def demonstrated(task: TaskSpec, ticks: Ticks) -> Mask:
+    """The frames that the teacher drove on purpose, less the wait before setting off.
+
+    Learning that wait would teach the robot to sit still. Later stops are kept.
+    """
+    taught = observed(ticks) & (ticks["control"] == Control.TEACHING)
+    rates = np.array([action.kind == "rate" for action in task.actions])
+    if not rates.any() or not taught.any():
+        return taught
+    first = taught.argmax()
+    waiting = np.where(rates, 0.0, ticks["asked"][first])
+    busy = (ticks["asked"] != waiting) | (ticks["applied"] != 0) & rates
+    return taught & np.logical_or.accumulate(taught & busy.any(axis=1))
+
+
+def thinned(task: TaskSpec, actions: NDArray[np.float64], stride: int) -> Mask:
+    """One frame in `stride`, both ends, and both sides of any sudden or discrete change."""
+    keep = np.zeros(len(actions), bool)
+    keep[::stride] = keep[-1:] = True
+    slack = [
+        0.0 if action.kind == "discrete" else SUDDEN_CHANGE * (action.high - action.low)
+        for action in task.actions
+    ]
+    jumps = (np.abs(np.diff(actions, axis=0)) > slack).any(axis=1)
+    keep[:-1] |= jumps
+    keep[1:] |= jumps
+    return keep

@@ -1,0 +1,22 @@
+"""How a skill's model is derived from its lessons. Each skill stores its own recipe."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+Learner = Literal["local-linear", "average", "sogp"]
+LEARNERS: tuple[str, ...] = get_args(Learner)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    learner: Learner = "local-linear"
+    # The rules in this package. A change to them that alters driving takes a new number.
+    derivation: Literal["1"] = "1"
+    capacity: int = 100_000  # stored points, mirror images included
+    neighbors: int = 40
+    ridge: float = 0.1
+    bases: int = 300  # of the SOGP
+    stride: int = 5  # steady driving keeps one frame in this many
+    scale_frames: int = 9000  # demonstrated frames after which the input scales are frozen
+    correction: float = 0.5  # how far older points follow advice that contradicts them
+    discredit: float = 0.25  # what negative credit leaves of the most responsible point's weight

@@ -1,0 +1,37 @@
+"""How far from its data a model may be asked to act (Argall et al., section 3.4)."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+BINS = 50
+ENOUGH_SPACINGS = 10
+
+
+@dataclass(frozen=True)
+class Spacing:
+    """The usual distance from a stored point to the nearest one from another time.
+
+    The defaults serve until there are enough points to measure it.
+    """
+
+    mean: float = 0.25
+    deviation: float = 0.25
+
+    def threshold(self, kappa: float) -> float:
+        return self.mean + kappa * self.deviation
+
+    def kappa(self, distance: float) -> float:
+        return (distance - self.mean) / self.deviation
+
+
+def fit_spacing(distances: NDArray[np.float64]) -> Spacing:
+    """The paper's Poisson model, which has units only when it counts histogram bins."""
+    distances = distances[np.isfinite(distances)]
+    if len(distances) < ENOUGH_SPACINGS:
+        return Spacing()
+    width = float(distances.max()) / BINS
+    mean_bin = float(np.ceil(distances / width).mean())
+    return Spacing(mean_bin * width, math.sqrt(mean_bin) * width)

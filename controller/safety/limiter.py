@@ -1,0 +1,70 @@
+"""The last check before the driver: every command is finite and inside the limits."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...drivers.interface import Body, Vector
+from ..tasks.spec import PERIOD, TaskSpec
+
+WALKING_PACE = 1.0  # m/s
+
+
+class Limiter:
+    """Turns a task's actions into a body's commands. Actuators outside the task stay at rest."""
+
+    def __init__(self, body: Body, task: TaskSpec, speed_cap: float | None) -> None:
+        self._actuators = body.actuators
+        self._measured = [body.slots.get(each.name) for each in body.actuators]
+        names = [each.name for each in body.actuators]
+        self._driven = [names.index(action.name) for action in task.actions]
+        self._rates = [action.kind == "rate" for action in task.actions]
+        caps = [speed_cap if speed_cap and a.name == "speed" else math.inf for a in task.actions]
+        self.low = tuple(max(a.low, -cap) for a, cap in zip(task.actions, caps, strict=True))
+        self.high = tuple(min(a.high, cap) for a, cap in zip(task.actions, caps, strict=True))
+        self._command = [min(max(0.0, each.low), each.high) for each in body.actuators]
+
+    @property
+    def applied(self) -> list[float]:
+        return [self._command[index] for index in self._driven]
+
+    @property
+    def moving(self) -> bool:
+        return any(value and rate for value, rate in zip(self.applied, self._rates, strict=True))
+
+    def resting(self) -> list[float]:
+        """The action that stops: rates at zero, and everything else where it is."""
+        return [0.0 if rate else x for x, rate in zip(self.applied, self._rates, strict=True)]
+
+    def clipped(self, action: Sequence[float]) -> list[float]:
+        return [min(max(x, lo), hi) for x, lo, hi in zip(action, self.low, self.high, strict=True)]
+
+    def command(self, action: Sequence[float], pace: float = 1.0) -> Vector:
+        """One tick's step toward `action`. Rates slow down together, which keeps the path."""
+        if not all(map(math.isfinite, action)):
+            action = self.resting()
+        for wanted, allowed, rate in zip(action, self.clipped(action), self._rates, strict=True):
+            if rate and wanted:
+                pace = min(pace, max(allowed / wanted, 0.0) or pace)
+        paced = [x * pace if rate else x for x, rate in zip(action, self._rates, strict=True)]
+        for index, target in zip(self._driven, self.clipped(paced), strict=True):
+            actuator, last = self._actuators[index], self._command[index]
+            step = math.inf if actuator.kind == "discrete" else actuator.max_change * PERIOD
+            self._command[index] = min(max(target, last - step), last + step)
+        return np.array(self._command)
+
+    def follow_body(self, sensors: Vector) -> None:
+        """Carry on from what the body really does, when it has not been following commands.
+
+        Otherwise a ramp down would speed up a base that has already stopped.
+        """
+        for index, (actuator, slot) in enumerate(zip(self._actuators, self._measured, strict=True)):
+            last = self._command[index]
+            measured = float(sensors[slot.start]) if slot else 0.0
+            if not math.isfinite(measured):
+                continue
+            if actuator.kind == "rate":
+                self._command[index] = min(max(measured, min(last, 0.0)), max(last, 0.0))
+            elif slot:
+                self._command[index] = min(max(measured, actuator.low), actuator.high)

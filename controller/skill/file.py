@@ -1,0 +1,217 @@
+"""A skill on disk. docs/skill-file.md describes the format."""
+
+import json
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self, TypeVar
+
+import numpy as np
+
+from ..advice.operators import Operator, Operators
+from ..policy.recipe import Recipe
+from ..records import from_plain, to_plain
+from ..tasks.spec import RATE, TaskSpec
+from .database import SCHEMA, StorageError, connect, lock_for_writing, storage_errors
+from .runs import Lesson, RunInfo, Ticks, tick_layout
+
+T = TypeVar("T")
+
+MAX_UNUSED_TICKS = 5 * 3600 * RATE  # runs that no lesson uses are pruned past this, oldest first
+INTERRUPTED = "interrupted"
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """The newest ticks of a run, and the run and its demonstration as they stand after them."""
+
+    run: RunInfo
+    ticks: bytes
+    sensors: bytes
+    lesson: Lesson | None = None
+    lesson_goes_on: bool = False
+
+
+class SkillFile:
+    """Safe to share among threads. A method that writes returns once its change is on disk.
+
+    Runs, lessons and operators are also held in memory, so listing them never waits for the disk.
+    """
+
+    def __init__(self, path: Path, create: tuple[TaskSpec, Recipe] | None = None) -> None:
+        """With `create`, be the file's one writer, and make it if it is missing."""
+        self.path = path
+        self.revision = 0
+        self._lock = threading.RLock()
+        with storage_errors(path), ExitStack() as opened:
+            if create:
+                opened.enter_context(closing(lock_for_writing(path)))
+            self._database, blank = connect(path, create=bool(create))
+            opened.callback(self._database.close)
+            self._database.execute("PRAGMA synchronous = FULL")
+            if create and blank:
+                self._lay_out(*create)
+            self._load()
+            if create:
+                self.task.check_channels(create[0])
+                self._close_interrupted_runs()
+            self._opened = opened.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._opened.close()
+
+    def runs(self) -> list[RunInfo]:
+        return list(self._runs.values())
+
+    def run(self, id: str) -> RunInfo:
+        if run := self._runs.get(id):
+            return run
+        raise ValueError(f"there is no run {id[:40]!r}")
+
+    def lessons(self) -> list[Lesson]:
+        """Every finished lesson in order, undone or not."""
+        return [each for each in list(self._lessons.values()) if each.id != self._growing]
+
+    def lesson(self, id: str) -> Lesson | None:
+        return self._lessons.get(id) if id != self._growing else None
+
+    def ticks(self, run: str, start: int, stop: int) -> Ticks:
+        count = self.run(run).ticks
+        if not 0 <= start < stop <= count:
+            raise ValueError(
+                f"the range {start} to {stop} is empty or outside the run, which has {count} ticks"
+            )
+        with self._lock, storage_errors(self.path):
+            chunks = self._database.execute(
+                """SELECT start, crc, ticks FROM chunks WHERE run = :run AND stop > :start AND
+                stop <= (SELECT min(stop) FROM chunks WHERE run = :run AND stop >= :stop)
+                ORDER BY stop""",
+                {"run": run, "start": start, "stop": stop},
+            ).fetchall()
+        if chunks and all(zlib.crc32(data) == crc for _, crc, data in chunks):
+            ticks = np.frombuffer(b"".join(data for *_, data in chunks), self._layout)
+            ticks = ticks[start - chunks[0][0] :][: stop - start]
+            if len(ticks) == stop - start:
+                return ticks
+        raise StorageError(f"{self.path} is damaged: run {self.run(run).number} does not read back")
+
+    def append(self, chunks: Iterable[Chunk]) -> None:
+        with self._lock:
+            runs: dict[str, RunInfo] = {}
+            lessons: dict[str, Lesson] = {}
+            growing, newest = self._growing, max((r.number for r in self.runs()), default=0)
+            with self._transaction():
+                for chunk in chunks:
+                    known = runs.get(chunk.run.id) or self._runs.get(chunk.run.id)
+                    newest += known is None
+                    runs[chunk.run.id] = replace(
+                        chunk.run, number=known.number if known else newest
+                    )
+                    self._insert_ticks(chunk)
+                    if chunk.lesson:
+                        lessons[chunk.lesson.id] = chunk.lesson
+                    growing = chunk.lesson.id if chunk.lesson and chunk.lesson_goes_on else None
+                self._put("runs", runs)
+                self._put("lessons", lessons)
+            news = growing != self._growing or any(
+                run.outcome or run.id not in self._runs for run in runs.values()
+            )
+            self._runs |= runs
+            # In this order, no other thread sees a lesson that is still growing.
+            self._growing = growing or self._growing
+            self._lessons |= lessons
+            self._growing = growing
+            self.revision += news
+
+    def put_lesson(self, lesson: Lesson) -> None:
+        """Add a lesson, or replace the one with its id where it stands."""
+        with self._lock:
+            self.run(lesson.run)  # it may just have been pruned
+            with self._transaction():
+                self._put("lessons", {lesson.id: lesson})
+            self._lessons[lesson.id] = lesson
+            self.revision += 1
+
+    def put_operator(self, operator: Operator) -> None:
+        with self._lock:
+            grown = self.operators.including(operator)
+            with self._transaction():
+                self._put("operators", {operator.name: operator})
+            self.operators = grown
+            self.revision += 1
+
+    def prune(self, keep_ticks: int = MAX_UNUSED_TICKS) -> None:
+        """Drop the oldest runs that no lesson uses. An undone lesson counts, for redo."""
+        with self._lock:
+            used = {lesson.run for lesson in self._lessons.values()}
+            unused = [run for run in self.runs()[:-1] if run.id not in used]
+            excess = sum(run.ticks for run in unused) - keep_ticks
+            while excess > 0:
+                run = unused.pop(0)
+                with self._transaction():
+                    self._database.execute("DELETE FROM chunks WHERE run = ?", (run.id,))
+                    self._database.execute("DELETE FROM runs WHERE id = ?", (run.id,))
+                del self._runs[run.id]
+                excess -= run.ticks
+                self.revision += 1
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with storage_errors(self.path), self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            yield
+
+    def _insert_ticks(self, chunk: Chunk) -> None:
+        if chunk.ticks:
+            stop = chunk.run.ticks
+            start = stop - len(chunk.ticks) // self._layout.itemsize
+            row = chunk.run.id, stop, start, zlib.crc32(chunk.ticks), chunk.ticks, chunk.sensors
+            self._database.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def _put(self, table: str, records: dict[str, T]) -> None:
+        self._database.executemany(
+            f"""INSERT INTO {table} (id, record) VALUES (?, ?)
+            ON CONFLICT (id) DO UPDATE SET record = excluded.record""",
+            [(id, json.dumps(record, default=to_plain)) for id, record in records.items()],
+        )
+
+    def _get(self, table: str, kind: type[T], id: str = "%") -> list[T]:
+        query = f"SELECT record FROM {table} WHERE id LIKE ? ORDER BY position"
+        try:
+            return [
+                from_plain(kind, json.loads(r)) for (r,) in self._database.execute(query, (id,))
+            ]
+        except ValueError as error:
+            raise sqlite3.DatabaseError(f"in its {table}, {error}") from error
+
+    def _lay_out(self, task: TaskSpec, recipe: Recipe) -> None:
+        self._database.execute("PRAGMA journal_mode = WAL")
+        with self._transaction():
+            for statement in SCHEMA:
+                self._database.execute(statement)
+            self._put("settings", {"task": task, "recipe": recipe})
+
+    def _load(self) -> None:
+        with self._database:
+            self._database.execute("BEGIN")  # one consistent view, even while a robot writes
+            (self.task,) = self._get("settings", TaskSpec, "task")
+            (self.recipe,) = self._get("settings", Recipe, "recipe")
+            composed = [*self.task.operators, *self._get("operators", Operator)]
+            self._runs = {run.id: run for run in self._get("runs", RunInfo)}
+            self._lessons = {lesson.id: lesson for lesson in self._get("lessons", Lesson)}
+        self.operators = Operators(self.task.steps, composed)
+        self._layout = tick_layout(self.task)
+        self._growing: str | None = None  # the demonstration being driven now
+
+    def _close_interrupted_runs(self) -> None:
+        cut_short = [replace(run, outcome=INTERRUPTED) for run in self.runs() if not run.outcome]
+        if cut_short:
+            self.append(Chunk(run, b"", b"") for run in cut_short)

@@ -1,0 +1,75 @@
+"""One simulated lap with no teacher and no learning, by the tick that a robot runs."""
+
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from ..controller.policy.model import Model
+from ..controller.policy.trainer import Trainer
+from ..controller.skill.file import SkillFile
+from ..controller.supervisor.pilot import Pilot
+from ..controller.tasks.catalog import make_task
+from ..controller.tasks.spec import PERIOD
+from ..drivers.interface import Vector
+from ..drivers.sim.racetrack import Racetrack, Variant, fastest_speed
+from ..drivers.sim.track import Track
+
+SLOWEST_LAP = 0.2  # m/s; a robot that circles on the spot is stopped in the end
+TRACE_COLUMNS = "t,x,y,heading,v,w"
+FIGURES = ("completed", "speed", "share_of_fastest")
+
+
+@dataclass(frozen=True)
+class Lap:
+    track: str
+    outcome: str
+    completed: float
+    speed: float  # m/s along the centreline
+    share_of_fastest: float
+    trace: Vector  # the truth, as TRACE_COLUMNS
+
+
+def load_model(path: Path) -> Model:
+    with SkillFile(path) as skill:
+        return Trainer(skill).model
+
+
+def drive_lap(model: Model, name: str, track: Track, variant: Variant, seed: int) -> Lap:
+    world = Racetrack(track, variant, seed)
+    task = make_task(model.task.name, world.body)
+    model.task.check_channels(task.spec)
+    pilot = Pilot(world, task, lambda: model, sink=lambda chunk: True)
+    pilot.tick(0, 0.0)
+    pilot.arm(None, "policy", (0, 0), seconds=track.length / SLOWEST_LAP, laps=1)
+    trace, seconds = [], 0.0
+    for number in count(1):
+        seconds, truth = (number - 1) * PERIOD, world.truth
+        pilot.tick(number, number * PERIOD)
+        if (
+            not pilot.fault
+        ):  # the simulator stops a crashed robot dead, which is no motion of its own
+            trace.append((seconds, *truth))
+        if pilot.authority.driver == "nobody":
+            break
+    assert pilot.reading
+    laps = max(task.laps(pilot.reading.values) or 0.0, 0.0)
+    speed = laps * track.length / max(seconds, PERIOD)
+    share = speed / fastest_speed(track, variant)
+    return Lap(name, pilot.authority.cause, min(laps, 1.0), speed, share, np.array(trace))
+
+
+def summarise(laps: list[Lap]) -> dict[str, Any]:
+    """The mean of each figure, and each track's own."""
+    tracks = [{key: getattr(lap, key) for key in ("track", "outcome", *FIGURES)} for lap in laps]
+    return {key: fmean(track[key] for track in tracks) for key in FIGURES} | {"tracks": tracks}
+
+
+def in_words(figures: dict[str, Any]) -> str:
+    return (
+        f"{figures['completed']:4.0%} of the lap at {figures['speed']:.2f} m/s, "
+        f"{figures['share_of_fastest']:.0%} of the fastest"
+    )
