@@ -51,12 +51,12 @@ DRIVERS: dict[str, tuple[str, dict[str, Callable[[str], Any]]]] = {
 }
 
 
-def _sleep_a_tick() -> float:
+def sleep_a_tick() -> float:
     time.sleep(1 / 30)
     return time.monotonic()
 
 
-def open_driver(spec: str, pause: Pause = _sleep_a_tick) -> Driver:
+def open_driver(spec: str, pause: Pause = sleep_a_tick) -> Driver:
     """Open the body that `spec` names, without moving it; ValueError or OSError says why not.
 
     While it waits for a robot's first answer it calls `pause`, which lets a tick pass and returns

@@ -1,0 +1,1 @@
+"""Segway RMP 50, 100 and 200, over their USB serial link."""

@@ -1,0 +1,1 @@
+"""Segway RMP 210, 220 and 440 with stock (CCU) firmware, over UDP."""
