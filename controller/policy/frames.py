@@ -12,7 +12,7 @@ SUDDEN_CHANGE = 0.1  # of an action's range, from one frame to the next
 
 
 def observed(ticks: Ticks) -> Mask:
-    return np.isfinite(ticks["observation"]).all(axis=1)
+    return np.isfinite(ticks["observation"].sum(axis=1, dtype=np.float64))
 
 
 def demonstrated(task: TaskSpec, ticks: Ticks) -> Mask:

@@ -41,4 +41,4 @@ class RacetrackTask(Task):
         return None if self._progress is None else float(sensors[self._progress.start])
 
     def is_stuck(self, sensors: Vector) -> bool:
-        return abs(sensors[self._speed]) < STANDING_SPEED
+        return abs(float(sensors[self._speed])) < STANDING_SPEED
