@@ -1,6 +1,7 @@
 """Learners in fixed memory."""
 
 from ._core import (
+    SOGP,
     VECTOR_PATH,
     VECTOR_PATHS,
     LocalLinear,
@@ -10,6 +11,7 @@ from ._core import (
 )
 
 __all__ = [
+    "SOGP",
     "VECTOR_PATH",
     "VECTOR_PATHS",
     "LocalLinear",

@@ -78,3 +78,18 @@ class LocalLinear(NeighborModel):
         width: float | None = None,
         ridge: float = 0.1,
     ) -> None: ...
+
+class SOGP(Learner):
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        capacity: int = 500,
+        length_scale: ArrayLike = 1.0,
+        noise: float = 0.1,
+        tolerance: float = 1e-4,
+        prune_below: float | None = None,
+    ) -> None: ...
+    def learn(self, x: ArrayLike, y: ArrayLike, weight: ArrayLike = 1.0) -> None: ...
+    def variance(self, x: ArrayLike) -> _Floats: ...
+    def basis(self) -> _Floats: ...

@@ -7,7 +7,7 @@ cimport numpy as cnp
 from libc.float cimport FLT_MAX
 from libc.math cimport INFINITY, exp, fabs, sqrt
 from libc.stdint cimport INT32_MAX, INT64_MAX, INT64_MIN, int32_t, int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memchr, memcpy, memset
 
 import numbers
 import os
@@ -27,3 +27,5 @@ include "index.pxi"
 include "neighbor_model.pxi"
 include "weighted_average.pxi"
 include "local_linear.pxi"
+include "symmetric.pxi"
+include "sogp.pxi"

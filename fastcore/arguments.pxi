@@ -106,6 +106,25 @@ cdef cnp.ndarray as_amounts(object value, Py_ssize_t count, str name, double lea
     return array
 
 
+cdef struct Weights:
+    const double* each  # NULL when they are all `shared`
+    double shared
+
+
+cdef object as_weights(object value, Py_ssize_t count, Weights* weights):
+    """Describes sample weights in `weights`; keep the result alive meanwhile."""
+    if type(value) is float and 0 <= <double>value <= LARGEST:
+        weights.each, weights.shared = NULL, value
+        return None
+    cdef cnp.ndarray array = as_amounts(value, count, "weight", 0)
+    weights.each = doubles(array)
+    return array
+
+
+cdef inline double weight_of(Weights* weights, Py_ssize_t row) noexcept nogil:
+    return weights.each[row] if weights.each else weights.shared
+
+
 cdef cnp.ndarray as_scales(object value, int count, str name):
     return as_amounts(value, count, name, 1 / LARGEST).reshape(count)
 
@@ -125,7 +144,8 @@ cdef cnp.ndarray as_integers(object value, str name):
 
 
 cdef int64_t as_count(object value, str name, int64_t least, int64_t most) except -1:
-    if not (type(value) is int or isinstance(value, numbers.Integral)) or not least <= value <= most:
+    cdef bint whole = type(value) is int or isinstance(value, numbers.Integral)
+    if not whole or not least <= value <= most:
         raise ValueError(f"{name} must be a whole number from {least} to {most}, not {value!r}")
     return value
 

@@ -50,6 +50,10 @@ cdef class Model:
         self.scratch_arrays.append(array)
         return cnp.PyArray_DATA(array)
 
+    cdef double* constants(self, cnp.ndarray values) except NULL:
+        self.scratch_arrays.append(values)
+        return doubles(values)
+
     # The flags change only under the GIL, which makes them a lock that never waits.
     cdef inline int begin(self, bint changing) except -1:
         if self.working or (changing and self.copiers):

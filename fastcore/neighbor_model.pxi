@@ -77,10 +77,10 @@ cdef class NeighborModel(Learner):
         cdef Rows given, targets
         cdef cnp.ndarray _x = as_rows(x, self.inputs, "x", &given)
         cdef cnp.ndarray _y = as_targets(y, self.outputs, &given, &targets)
-        cdef cnp.ndarray weights = as_amounts(weight, given.count, "weight", 0)
+        cdef Weights weights
+        _weights = as_weights(weight, given.count, &weights)
         cdef cnp.ndarray tags = one_each(as_integers(tag, "tag"), given.count, "tag")
         cdef cnp.ndarray ids = new_column(&given, cnp.NPY_INT64)
-        cdef const double* each_weight = doubles(weights)
         cdef const int64_t* each_tag = integers(tags)
         cdef int64_t* id = integers(ids)
         cdef Py_ssize_t i
@@ -89,7 +89,7 @@ cdef class NeighborModel(Learner):
         thread = release_gil_if(given.count > 16)
         for i in range(given.count):
             id[i] = self.store(given.data + i * self.inputs, targets.data + i * self.outputs)
-            self.weights[id[i]] = each_weight[i]
+            self.weights[id[i]] = weight_of(&weights, i)
             self.tags[id[i]] = each_tag[i]
         regain_gil(thread)
         self.end()

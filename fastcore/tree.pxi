@@ -71,13 +71,11 @@ cdef class Tree:
         self.leaf_of = <int32_t*>owner.state("leaf_of", self.capacity, np.int32)
         self.freed_ids = <int32_t*>owner.state("freed_ids", self.capacity, np.int32)
         self.origin = <double*>owner.state("origin", dims, np.float64)
-        self.inverse_scale = <double*>owner.scratch(dims, np.float64)
+        self.inverse_scale = owner.constants(1 / length_scale)
         self.point = <float*>owner.scratch(dims, np.float32)
         self.gathered_entries = <int32_t*>owner.scratch(MOST_GATHERED, np.int32)
         self.gathered_centres = <float*>owner.scratch((MOST_GATHERED, dims), np.float32)
         self.ranking = <Ranked*>owner.scratch((MOST_GATHERED, sizeof(Ranked)), np.uint8)
-        for d in range(dims):
-            self.inverse_scale[d] = 1 / doubles(length_scale)[d]
         self.counts.root = self.new_block(0)
 
     cdef inline int32_t* entries(self, int block) noexcept nogil:

@@ -2,13 +2,25 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { FANOUT = 16, LEAF_SIZE = 32 };
+enum { FANOUT = 16, LEAF_SIZE = 32, TILE = 8, BATCH = 16, MOST_TERMS = 3 };
+
+/* Rank-one terms left[t] * right[t]^T. */
+typedef struct {
+    double *left[MOST_TERMS], *right[MOST_TERMS];
+} Terms;
 
 typedef struct {
     const char *name;
     uint32_t (*box_distances)(const float *, const float *, int, float, float *);
     uint32_t (*point_distances)(const float *, const float *, int, float, float *);
     int (*nearest_lane)(const float *, uint32_t);
+    void (*squared_distances)(const double *, const double *, const double *, int, int, double *);
+    void (*gaussian)(double *, int);
+    double (*dot)(const double *, const double *, int);
+    void (*add_scaled)(double *, double, const double *, int);
+    void (*add_squares)(double *, const double *, double, const double *, int);
+    void (*update_and_multiply)(double *, int, const Terms *, int, const double *, double *);
+    void (*quadratic_forms)(const double *, int, const double *, double *);
 } Loops;
 
 #if defined(__x86_64__)

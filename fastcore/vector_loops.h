@@ -1,12 +1,19 @@
-/* The inner loops, on vectors of BYTES bytes. Arrays used as vectors start on a cache line. */
+/* The inner loops, on vectors of BYTES bytes. */
 #define floats PATH(floats)
 #define ints PATH(ints)
+#define reals PATH(reals)
+#define longs PATH(longs)
 typedef float floats __attribute__((vector_size(BYTES), aligned(4), may_alias));
 typedef int32_t ints __attribute__((vector_size(BYTES), aligned(4), may_alias));
+typedef double reals __attribute__((vector_size(BYTES), aligned(8), may_alias));
+typedef uint64_t longs __attribute__((vector_size(BYTES), aligned(8), may_alias));
 
 #define FLOATS (BYTES / 4)
+#define REALS (BYTES / 8)
+#define INLINE TARGET static inline __attribute__((always_inline))
+#define AT(type, address) (*(type *)(address))
 #define ALL(type, value) ((value) - (type){0})
-#define EACH(i, count) for (int i = 0; i < (count); i++)
+#define EACH(i, count) _Pragma("GCC unroll 16") for (int i = 0; i < (count); i++)
 #if defined(__x86_64__)
 #define LOWER X86(min_ps)
 #define HIGHER X86(max_ps)
@@ -19,60 +26,14 @@ typedef int32_t ints __attribute__((vector_size(BYTES), aligned(4), may_alias));
 #define HIGHER(a, b) CHOOSE((a) > (b), a, b)
 #endif
 
-/* Squared distances to a node's boxes; returns one bit for each that is at most `bound`.
-   It sums in the order of point_distances, so rounding never puts a box beyond its points. */
-TARGET static uint32_t PATH(box_distances)(
-    const float *boxes, const float *query, int dims, float bound, float *squared) {
-    enum { PARTS = FANOUT / FLOATS };
-    const floats *edges = (const floats *)boxes;
-    floats sum[PARTS] = {0};
-    for (int d = 0; d < dims; d++, edges += 2 * PARTS) {
-        floats q = ALL(floats, query[d]);
-        EACH(i, PARTS) {
-            floats gap = LOWER(HIGHER(q, edges[i]), edges[PARTS + i]) - q;
-            sum[i] += gap * gap;
-        }
-    }
-    uint32_t within = 0;
-    EACH(i, PARTS) {
-        ((floats *)squared)[i] = sum[i];
-        within |= (uint32_t)AT_MOST(sum[i], ALL(floats, bound)) << (i * FLOATS);
-    }
-    return within;
-}
-
-/* The same for a leaf's points. */
-TARGET static uint32_t PATH(point_distances)(
-    const float *points, const float *query, int dims, float bound, float *squared) {
-    enum { PARTS = LEAF_SIZE / FLOATS };
-    const floats *row = (const floats *)points;
-    floats sum[PARTS] = {0};
-    for (int d = 0; d < dims; d++, row += PARTS) {
-        EACH(i, PARTS) {
-            floats gap = row[i] - query[d];
-            sum[i] += gap * gap;
-        }
-    }
-    uint32_t within = 0;
-    EACH(i, PARTS) {
-        ((floats *)squared)[i] = sum[i];
-        within |= (uint32_t)AT_MOST(sum[i], ALL(floats, bound)) << (i * FLOATS);
-    }
-    return within;
-}
-
-/* Which of the boxes named by the bits of `lanes` is nearest. */
-TARGET static int PATH(nearest_lane)(const float *squared, uint32_t lanes) {
-    int nearest = __builtin_ctz(lanes);
-    for (lanes &= lanes - 1; lanes; lanes &= lanes - 1) {
-        int lane = __builtin_ctz(lanes);
-        nearest = squared[lane] < squared[nearest] ? lane : nearest;
-    }
-    return nearest;
-}
+#include "search_loops.h"
+#include "kernel_loops.h"
+#include "symmetric_loops.h"
 
 static const Loops PATH(loops) = {
     PATH_NAME, PATH(box_distances), PATH(point_distances), PATH(nearest_lane),
+    PATH(squared_distances), PATH(gaussian), PATH(dot), PATH(add_scaled), PATH(add_squares),
+    PATH(update_and_multiply), PATH(quadratic_forms),
 };
 
 #undef PATH
