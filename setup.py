@@ -27,7 +27,7 @@ setup(
         for name in find_packages(include=[*FOLDERS, *(f"{folder}.*" for folder in FOLDERS)])
     ],
     package_dir={f"pacenote.{folder}": folder for folder in FOLDERS},
-    package_data={"pacenote.fastcore": ["*.pyi"]},
+    package_data={"pacenote.fastcore": ["*.pyi"], "pacenote.tools.console": ["page/**/*"]},
     include_package_data=False,
     ext_modules=[core],
 )

@@ -8,6 +8,9 @@ from typing import NoReturn
 COMMANDS = {
     "demo": "watch a scripted person teach and coach a simulated robot",
     "robot": "run the supervisor on a robot or a simulator",
+    "pair": "get a robot's key to a laptop",
+    "teach": "open the console: drive, watch and coach a robot",
+    "console": "open the console on a simulated robot",
     "evaluate": "score a skill on simulated tracks",
     "inspect": "show what a skill holds",
     "bench": "time Pacenote beside its peers",

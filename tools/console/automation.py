@@ -1,0 +1,52 @@
+"""The console in a headless Chromium, for its tests and its benchmark. Needs Playwright."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+TOOLS = str(__package__).rpartition(".")[0]
+
+
+def find_chromium() -> str | None:
+    return next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
+
+
+@contextmanager
+def headless_chromium() -> Iterator[Browser]:
+    if (path := find_chromium()) is None:
+        raise FileNotFoundError("there is no chromium on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        with closing(browser):
+            yield browser
+
+
+@contextmanager
+def running_console(robot: str, key: Path) -> Iterator[str]:
+    """Run `pacenote teach`, and give its URL."""
+    command = [sys.executable, "-P", "-m", TOOLS, "teach", robot, f"--key={key}", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout
+            if not (line := process.stdout.readline()):
+                raise OSError(f"the console for {robot} did not start")
+            yield line.split()[-1]
+        finally:
+            process.terminate()
+
+
+def open_console(page: Page, url: str) -> None:
+    """Load the page, wait for telemetry, and expose the page's state to scripts as `state`."""
+    page.goto(url)
+    page.evaluate(
+        """async () => {
+            const store = await import(new URL("store.js", document.baseURI));
+            Object.assign(window, { state: store.state, watch: store.watch });
+        }"""
+    )
+    page.wait_for_function("() => state.live && state.task")

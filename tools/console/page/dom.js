@@ -1,0 +1,60 @@
+// Text only ever enters the page as text nodes, so no name can become markup.
+
+export const $ = (id) => document.getElementById(id);
+
+/** `el("button.primary", { onclick }, "Go")`. False and null children are left out. */
+export function el(selector, properties = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  fill(element, ...children);
+  return Object.assign(element, properties);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(2).filter((child) => child !== false && child != null));
+}
+
+export function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+export const kbd = (key) => el("kbd", {}, key);
+
+/** `choices` are [value, label] pairs. */
+export function picker(ariaLabel, choices, value, pick) {
+  const options = choices.map(([each, label]) => el("option", { value: each }, label));
+  return el("select", { ariaLabel, value, onchange: (event) => pick(event.target.value) }, options);
+}
+
+/** A cleared 2D context in CSS pixels, with the canvas's width and height. */
+export function surface(canvas) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  const [across, down] = [width, height].map((size) => Math.round(size * devicePixelRatio));
+  if (canvas.width !== across || canvas.height !== down) {
+    Object.assign(canvas, { width: across, height: down });
+  }
+  const pen = canvas.getContext("2d");
+  pen.reset();
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.lineJoin = pen.lineCap = "round";
+  pen.font = "600 12px Inter, system-ui, sans-serif";
+  return [pen, width, height];
+}
+
+/** Follow a press until it ends. `click` runs instead if the pointer never really moved. */
+export function drag(press, { move, click }) {
+  const target = press.currentTarget;
+  let moved = false;
+  const follow = (event) => {
+    moved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > 3;
+    if (moved) move?.(event);
+  };
+  const end = () => {
+    target.removeEventListener("pointermove", follow);
+    if (!moved) click?.();
+  };
+  target.setPointerCapture(press.pointerId);
+  target.addEventListener("pointermove", follow);
+  target.addEventListener("lostpointercapture", end, { once: true });
+}

@@ -1,0 +1,78 @@
+// Every run, newest first, each with its lessons.
+
+import { redoLast, setUndone, undoLast } from "../coach/advice.js";
+import { $, el, fill } from "../dom.js";
+import { set, show, state } from "../store.js";
+import { compareWith, openRun } from "../sync.js";
+import { duration, lessonLabel, onWheels, segmentLabel } from "../words.js";
+
+const BATCH = 40; // runs listed at a time
+
+let listed = BATCH;
+
+export async function openLesson({ run, start, stop }) {
+  if (state.run?.id !== run) await openRun(run);
+  if (state.run?.id === run) set({ selection: { start, stop } });
+}
+
+function lessonRow(lesson) {
+  return el(
+    lesson.undone ? "li.lesson.undone" : "li.lesson",
+    {},
+    el(
+      "button.quiet.grow",
+      { onclick: () => openLesson(lesson) },
+      el("span", {}, lessonLabel(lesson)),
+      el("small", {}, segmentLabel(lesson)),
+    ),
+    el(
+      "button",
+      { onclick: () => setUndone(lesson, !lesson.undone) },
+      lesson.undone ? "Redo" : "Undo",
+    ),
+  );
+}
+
+function runCard(run, lessons = []) {
+  const [open, compared] = [state.run, state.other].map((each) => each?.id === run.id);
+  const facts = run.outcome
+    ? [duration(run.seconds), onWheels() && `${run.distance.toFixed(0)} m`, run.outcome]
+    : ["under way"];
+  const title = `Run ${run.number}: ${run.began_with === "policy" ? "practice" : "you drove"}`;
+  const compare = () => compareWith(compared ? null : run.id);
+  return el(
+    "li.card",
+    { ariaCurrent: open },
+    el(
+      "div.row",
+      {},
+      el(
+        "button.quiet.grow",
+        { onclick: () => openRun(run.id), title: new Date(1000 * run.started).toLocaleString() },
+        el("b", {}, title),
+        el("small", {}, facts.filter(Boolean).join(" · ")),
+      ),
+      !open && el("button", { ariaPressed: compared, onclick: compare }, "Overlay"),
+    ),
+    el("ul", {}, lessons.map(lessonRow)),
+  );
+}
+
+export function startHistory() {
+  const repaint = show(["runs", "lessons", "run", "other", "tab"], () => {
+    const { runs, lessons, tab } = state;
+    if (tab !== "history") return;
+    const byRun = Map.groupBy(lessons, (lesson) => lesson.run);
+    const cards = runs.slice(-listed).map((run) => runCard(run, byRun.get(run.id)));
+    fill($("runs"), runs.length ? cards.reverse() : el("li.hint", {}, "No runs yet."));
+    $("older").hidden = runs.length <= listed;
+    $("undo").disabled = lessons.every((each) => each.undone);
+    $("redo").disabled = !lessons.some((each) => each.undone);
+  });
+  $("older").onclick = () => {
+    listed += BATCH;
+    repaint();
+  };
+  $("undo").onclick = undoLast;
+  $("redo").onclick = redoLast;
+}

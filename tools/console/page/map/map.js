@@ -1,0 +1,139 @@
+// The map: its canvas, its pointer and its buttons.
+
+import { $, drag, el, fill, surface } from "../dom.js";
+import { notify } from "../notices.js";
+import { clamp } from "../numbers.js";
+import { COMPARED, colouring } from "../palette.js";
+import { set, show, state, watch } from "../store.js";
+import { onWheels, runLabel } from "../words.js";
+import { camera } from "./camera.js";
+import { drawScene } from "./scene.js";
+import { passAt, TOOLS } from "./tools.js";
+
+const canvas = $("map");
+let repaint;
+let settling = false;
+let fitted = false; // the view is the fitted one, and stays so as things grow
+
+const poses = (run) => [run.pose.subarray(0, 3 * run.length), 3];
+
+export function fitView() {
+  fitted = true;
+  set({ following: false });
+  repaint();
+}
+
+function fit() {
+  const { run, other, scenery, live } = state;
+  const lines = [run, other].filter((each) => each?.length).map(poses);
+  if (!lines.length) lines.push(...Object.values(scenery).map((values) => [values, 2]));
+  camera.fit(lines.length ? lines : [[live?.pose ?? [], 3]], onWheels() ? 8 : 1);
+}
+
+function paint() {
+  const [pen, width, height] = surface(canvas);
+  Object.assign(camera, { width, height });
+  const { following, live, run } = state;
+  if (following && live?.pose) settling = camera.follow(live.pose);
+  else if (fitted) fit();
+  drawScene(pen);
+  // With nothing to draw, the plots take the room.
+  const placeless = !onWheels() && !Number.isFinite(live?.pose?.[0] ?? run?.x(0));
+  if (state.task && live && !live.fault) $("stage").classList.toggle("placeless", placeless);
+}
+
+function zoom(factor, ...around) {
+  fitted = false;
+  if (state.following) camera.followZoom = clamp(camera.followZoom * factor, 0.05, 10);
+  else camera.zoom(factor, ...around);
+  repaint();
+}
+
+const pointed = (event) => camera.toWorld(event.offsetX, event.offsetY);
+
+function press(event) {
+  const point = pointed(event);
+  const use = event.button === 0 && !event.shiftKey && TOOLS[state.tool].press(...point);
+  if (use) return drag(event, { move: (to) => use.move?.(...pointed(to)), click: use.click });
+  drag(event, {
+    move(to) {
+      fitted = false;
+      set({ following: false });
+      camera.pin(point, to.offsetX, to.offsetY);
+      repaint();
+    },
+    click: () => set({ selection: null }),
+  });
+}
+
+function hover(event) {
+  if (event.buttons || state.replaying) return;
+  const tick = passAt(...pointed(event))?.tick ?? null;
+  canvas.style.cursor = tick === null && state.tool === "select" ? "grab" : "crosshair";
+  set({ cursor: tick });
+}
+
+function paintLegend() {
+  const { run, other } = state;
+  const shades = [...colouring(run, state.colouring).shades];
+  if (other) shades.push({ label: runLabel(other.id), colour: COMPARED, width: 2.5 });
+  const key = ({ label, hint = "", colour, width }) => {
+    const swatch = el("i");
+    Object.assign(swatch.style, { background: colour, height: `${width}px` });
+    return el("span", { title: hint }, swatch, label);
+  };
+  const unit = state.colouring === "speed" && onWheels() && el("span", {}, "m/s");
+  fill($("legend"), shades.map(key), unit);
+  $("legend").hidden = !run;
+}
+
+function paintButtons() {
+  const buttons = Object.entries(TOOLS).filter(([, tool]) => tool.offered?.());
+  const button = ([name, { label, hint }]) => {
+    const chosen = state.tool === name;
+    const onclick = () => {
+      set({ tool: chosen ? "select" : name });
+      if (!chosen) notify("plain", hint);
+    };
+    return el("button", { ariaPressed: chosen, onclick }, label);
+  };
+  fill($("map-tools"), buttons.map(button));
+  $("follow").ariaPressed = state.following;
+  $("follow").hidden = !onWheels();
+  for (const each of $("colouring").children) each.ariaPressed = each.value === state.colouring;
+}
+
+export function startMap() {
+  repaint = show(
+    ["run", "ticks", "other", "selection", "cursor", "tags", "scenery", "colouring", "following"],
+    paint,
+  );
+  show(["run", "other", "runs", "colouring"], paintLegend);
+  watch(["ticks"], () => state.colouring === "speed" && paintLegend());
+  show(["robot", "scenery", "driver", "tool", "following", "colouring"], paintButtons);
+  new ResizeObserver(repaint).observe(canvas);
+
+  let drawn;
+  watch(["live"], () => {
+    const now = `${state.live?.pose} ${state.driver}`;
+    if (now !== drawn || (settling && state.following)) repaint();
+    drawn = now;
+  });
+  watch(["task", "run", "other", "driver"], () => {
+    const riding = state.driver !== "nobody" || !state.run;
+    if (riding && onWheels()) set({ following: true, tool: "select" });
+    else fitView();
+  });
+
+  canvas.onpointerdown = press;
+  canvas.onpointermove = hover;
+  canvas.onwheel = (event) => {
+    event.preventDefault();
+    zoom(Math.exp(-clamp(event.deltaY, -200, 200) / 400), event.offsetX, event.offsetY);
+  };
+  $("zoom-in").onclick = () => zoom(1.5);
+  $("zoom-out").onclick = () => zoom(1 / 1.5);
+  $("fit").onclick = fitView;
+  $("follow").onclick = () => set({ following: !state.following });
+  for (const each of $("colouring").children) each.onclick = () => set({ colouring: each.value });
+}

@@ -1,0 +1,104 @@
+// Draws one action, or the timeline, over a view `{ start, stop }` of ticks.
+
+import { surface } from "../dom.js";
+import { RATE, roundStep } from "../numbers.js";
+import { ADVICE, COMPARED, colouring, INK, MUTED, RULE } from "../palette.js";
+import { state } from "../store.js";
+import { duration } from "../words.js";
+
+const PADDING = 6; // px above and below a trace
+const LEAST_RANGE = 0.15; // of an action's limits, so that noise does not fill the plot
+
+/** `first` is the tick of the column's first row. */
+function* visible({ values, first, length }, view, width, action) {
+  const { actions } = state.run;
+  const [start, stop] = [
+    Math.max(first, Math.floor(view.start)),
+    Math.min(first + length, view.stop),
+  ];
+  const perPixel = Math.max(1, Math.floor((view.stop - view.start) / width));
+  for (let tick = start; tick < stop; tick += perPixel) {
+    let [low, high] = [Infinity, -Infinity];
+    for (let i = tick; i < Math.min(stop, tick + perPixel); i++) {
+      const value = values[(i - first) * actions + action];
+      if (value < low) low = value;
+      if (value > high) high = value;
+    }
+    if (low <= high) yield [tick, low, high];
+  }
+}
+
+export function drawAction(canvas, action, view) {
+  const [pen, width, height] = surface(canvas);
+  const { run, other, preview, robot } = state;
+  if (!run) return;
+  const whole = (of, column) => ({ values: of[column], first: 0, length: of.length });
+  const traces = [
+    other && [whole(other, "asked"), COMPARED, 1.5],
+    [whole(run, "applied"), "#8fb8e8", 3.5],
+    [whole(run, "asked"), INK, 1.5],
+    preview && [preview, ADVICE, 3],
+  ]
+    .filter(Boolean)
+    .map(([column, ...style]) => [[...visible(column, view, width, action)], ...style]);
+
+  const points = traces.flatMap(([each]) => each);
+  const least = LEAST_RANGE * (robot.high[action] - robot.low[action]);
+  const low = Math.min(Math.max(0, robot.low[action]), ...points.map((each) => each[1]));
+  const high = Math.max(low + least, ...points.map((each) => each[2]));
+  const x = (tick) => ((tick + 0.5 - view.start) / (view.stop - view.start)) * width;
+  const y = (value) => PADDING + ((high - value) / (high - low)) * (height - 2 * PADDING);
+
+  pen.fillStyle = RULE;
+  pen.fillRect(0, Math.round(y(0)), width, 1);
+  for (const [each, strokeStyle, lineWidth] of traces) {
+    pen.beginPath();
+    if (each.length === 1) pen.moveTo(x(each[0][0]) - 3, y(each[0][1]));
+    for (const [tick, least, most] of each) {
+      pen.lineTo(x(tick), y(least));
+      if (most > least) pen.lineTo(x(tick), y(most));
+    }
+    Object.assign(pen, { strokeStyle, lineWidth }).stroke();
+  }
+  Object.assign(pen, { fillStyle: MUTED, strokeStyle: "#fff", lineWidth: 3 });
+  for (const [value, top] of [
+    [high, 14],
+    [low, height - 4],
+  ]) {
+    pen.strokeText(+value.toPrecision(2), 4, top);
+    pen.fillText(+value.toPrecision(2), 4, top);
+  }
+}
+
+/** Times, the path's colours, and bars for tags and for advice already given. */
+export function drawTimeline(canvas, view) {
+  const [pen, width, height] = surface(canvas);
+  const { run, tags, lessons } = state;
+  if (!run) return;
+  const perPixel = (view.stop - view.start) / width;
+  const x = (tick) => (tick - view.start) / perPixel;
+
+  const { shades, of } = colouring(run, state.colouring);
+  for (let left = 0; left < width; left++) {
+    const tick = Math.floor(view.start + left * perPixel);
+    if (tick >= run.length) break;
+    pen.fillStyle = shades[of(tick)].colour;
+    pen.fillRect(left, height - 6, 1, 6);
+  }
+  const advice = lessons.filter((each) => each.run === run.id && each.operator && !each.undone);
+  for (const [segments, colour] of [
+    [tags, MUTED],
+    [advice, ADVICE],
+  ]) {
+    pen.fillStyle = colour;
+    for (const { start, stop } of segments) {
+      pen.fillRect(x(start), height - 12, Math.max(2, x(stop) - x(start)), 4);
+    }
+  }
+  const step = RATE * roundStep((80 * perPixel) / RATE);
+  pen.fillStyle = MUTED;
+  for (let tick = Math.ceil(view.start / step) * step; tick < view.stop; tick += step) {
+    pen.fillRect(Math.round(x(tick)), 3, 1, 13);
+    pen.fillText(duration(tick / RATE), x(tick) + 4, 14);
+  }
+}

@@ -1,0 +1,82 @@
+// The robot's terms in plain words.
+
+import { RATE } from "./numbers.js";
+import { state } from "./store.js";
+
+// For a robot on wheels, most used first: operator, then parameter.
+const DRIVING = new Map([
+  ["speed", { "-": "Slower", "+": "Faster" }],
+  ["turn-step", { "+": "More to the left", "-": "More to the right" }],
+  ["turn", { "-": "Turn less", "+": "Turn more" }],
+  ["curve", { tighten: "Tighter bend", loosen: "Wider bend" }],
+  ["both", { "-": "Same line, slower", "+": "Same line, faster" }],
+  ["speed-step", { "-": "A touch slower", "+": "A touch faster" }],
+  ["speed-ramp", { "-": "Ease off", "+": "Build up speed" }],
+  ["turn-ramp", { "-": "Ease out of turn", "+": "Ease into turn" }],
+  ["curve-ramp", { tighten: "Tighten gradually", loosen: "Widen gradually" }],
+]);
+const CREDIT = { "-": "That was bad", "+": "That was good" };
+
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+export function actionIndex(name) {
+  return state.task?.actions.findIndex((each) => each.name === name && each.kind === "rate") ?? -1;
+}
+
+export const onWheels = () => actionIndex("speed") >= 0 && actionIndex("turn") >= 0;
+
+/** The action that a baseline operator changes, if it is one. */
+export function actionOf(operator) {
+  return state.task.actions.find(({ name }) =>
+    [name, `${name}-step`, `${name}-ramp`].includes(operator),
+  );
+}
+
+/** An operator's plain labels by parameter, if it has any. */
+function labels(operator) {
+  if (operator === "credit") return CREDIT;
+  if (onWheels() && DRIVING.has(operator)) return DRIVING.get(operator);
+  const name = actionOf(operator)?.name;
+  if (!name) return {};
+  if (operator === name) return { "-": `Less ${name}`, "+": `More ${name}` };
+  if (operator.endsWith("-step")) return { "-": `Lower ${name}`, "+": `Raise ${name}` };
+  return { "-": `Ease off ${name}`, "+": `Build up ${name}` };
+}
+
+export function adviceLabel({ operator, parameter }) {
+  const known = labels(operator);
+  return Object.hasOwn(known, parameter) ? known[parameter] : `${operator}: ${parameter}`;
+}
+
+/** An operator's parameters, in the order that their buttons stand. */
+export function parametersOf({ name, parameters }) {
+  const order = Object.keys(labels(name));
+  return Object.keys(parameters).sort((a, b) => order.indexOf(a) - order.indexOf(b));
+}
+
+export function byUsefulness(operators) {
+  const order = [...(onWheels() ? DRIVING.keys() : [])];
+  const rank = ({ name }) => (order.includes(name) ? order.indexOf(name) : order.length);
+  return operators.toSorted((a, b) => rank(a) - rank(b));
+}
+
+export function lessonLabel(lesson) {
+  return lesson.operator ? adviceLabel(lesson) : sentence(lesson.kind);
+}
+
+export function runLabel(id) {
+  const number = state.runs.find((run) => run.id === id)?.number;
+  return number ? `Run ${number}` : "This run";
+}
+
+export function duration(seconds) {
+  if (seconds < 60) return `${+seconds.toFixed(1)} s`;
+  const whole = Math.round(seconds);
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+export function segmentLabel({ start, stop }) {
+  if (stop - start === 1) return `one tick at ${duration(start / RATE)}`;
+  return `${duration(start / RATE)} to ${duration(stop / RATE)}`;
+}
