@@ -2,6 +2,7 @@
 
 import os
 import socket
+import termios
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal, Protocol
@@ -94,6 +95,8 @@ def serial_wire(device: str, baud: int) -> Wire:
                 raise OSError(f"{device} is in use by another program") from None
             why = os.strerror(error.errno) if error.errno else "it is not a serial port"
             raise OSError(f"cannot open {device}: {why}") from None
+        except (termios.error, ValueError, OverflowError) as error:
+            raise OSError(f"cannot set {device} to {baud} baud: {error}") from None
         with suppress(ValueError, NotImplementedError):  # only some adapters have this timer
             port.set_low_latency_mode(True)
         return port
