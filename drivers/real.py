@@ -24,6 +24,7 @@ OPEN_TIMEOUT = 4.0  # s; many microcontrollers restart when their port is opened
 SILENT = "the base is silent"
 GARBLED = "data from the base is garbled"
 STALLED = "commands to the base stalled, so it was stopped"
+HALTED = "the base was halted"
 UNGUARDED = "the guard process is restarting"
 
 
@@ -108,6 +109,8 @@ class RealDriver(Driver):
             idle = now - self._commanded
             if self._moving and idle > PATIENCE:
                 self._raise_alarm(STALLED, now)
+            elif self._moving and self._held:
+                self._raise_alarm(HALTED, now)
             self._reading.fault = fault = self._fault(now)
             if fault:
                 self._held = True
@@ -128,7 +131,7 @@ class RealDriver(Driver):
 
     def halt(self) -> None:
         with self._lock:
-            self._held, self._moving = True, False
+            self._held = True  # `_moving` stays, so that the next `sense` names the stop
             self._wire.write(self._stop)
 
     def close(self) -> None:

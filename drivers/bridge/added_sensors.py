@@ -17,12 +17,14 @@ class AddedSensors(Driver):
 
     def sense(self, now: float) -> Reading:
         base, added = self.base.sense(now), self.source.sense(now)
+        fault = base.fault
         if added.fault:
             self.base.halt()
+            fault = f"sensors from {self.source.body.name}: {added.fault}"
         return Reading(
             np.concatenate((base.values, added.values)),
             base.stamps + added.stamps,
-            base.fault or (added.fault and f"sensors from {self.source.body.name}: {added.fault}"),
+            fault,
             base.battery,
             base.epoch,
             base.button or added.button,

@@ -104,7 +104,7 @@ def test_halt_from_another_thread_holds_until_zero_is_commanded(wired):
     thread.join()
     wired.emulator.step()
     assert not wired.emulator.moving
-    wired.run(1, speed=SPEED)
+    assert wired.run(1, speed=SPEED) == {"the base was halted"}
     assert at_rest(wired) and not getattr(wired.emulator, "fallen", False)
     wired.tick()
     wired.run(0.5, speed=SPEED)
