@@ -13,6 +13,8 @@ COMMANDS = {
     "console": "open the console on a simulated robot",
     "evaluate": "score a skill on simulated tracks",
     "inspect": "show what a skill holds",
+    "emulate": "stand in for a real robot, on its own wire protocol",
+    "calibrate": "measure a classic RMP's turn scale",
     "bench": "time Pacenote beside its peers",
 }
 
