@@ -15,6 +15,7 @@ COMMANDS = {
     "inspect": "show what a skill holds",
     "emulate": "stand in for a real robot, on its own wire protocol",
     "calibrate": "measure a classic RMP's turn scale",
+    "experiment": "run a simulated experiment over several seeds",
     "bench": "time Pacenote beside its peers",
 }
 
