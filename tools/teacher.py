@@ -70,14 +70,14 @@ class Teacher:
         run = self.arm("policy", seconds=seconds, laps=laps)
         return self._follow(run, lambda telemetry: self.pulse(ticks=LOCKSTEP_STRIDE))
 
-    def demonstrate(self, sticks: Sticks, seconds: float | None = None) -> Run:
+    def demonstrate(self, sticks: Sticks, seconds: float | None = None, teach: bool = True) -> Run:
         """Drive and teach. `sticks` gives each tick's action, or None to end the run."""
 
         def drive(telemetry: m.Telemetry) -> m.Telemetry:
             action = sticks(telemetry)
             if action is None:
                 self.stop()
-            return self.pulse(action)
+            return self.pulse(action, teach)
 
         return self._follow(self.arm("teacher", seconds=seconds), drive)
 
@@ -108,6 +108,20 @@ class Teacher:
 
     def resume(self) -> None:
         self.request(m.Resume(*self._echo()))
+
+    def mark_start(self) -> None:
+        """Say that the robot, at rest, stands on the start mark."""
+        self.request(m.MarkStart(*self._fresh_echo()))
+
+    def set_goal(self, x: float, y: float, heading: float, relative: bool = False) -> None:
+        """In the frame of telemetry's pose or, if `relative`, in the robot's own."""
+        self.request(m.SetGoal(*self._fresh_echo(), (x, y, heading), relative))
+
+    def arm_alone(
+        self, ticket: str, seconds: float | None = None, laps: float | None = None
+    ) -> RunInfo:
+        """Begin a run that needs no heartbeat. Only the robot's own computer has the ticket."""
+        return self.request(m.ArmAlone(*self._fresh_echo(), ticket, seconds, laps))
 
     def release(self) -> None:
         self.request(m.Release(*self._fresh_echo()))

@@ -90,6 +90,10 @@ class Telemetry:
     points: int
     capacity: int
     revision: int  # goes up whenever runs, lessons or operators change
+    blocker: str | None = None  # what keeps the policy from driving just now
+    lacks: tuple[str, ...] = ()  # the task's marks that are not set, and "fix" before the first
+    distance_left: float | None = None  # m before the policy needs a new mark or fix
+    scenery: int = 0  # changes whenever the route or a mark does
 
 
 # Over TCP: each request draws one reply, or a Refusal
@@ -124,6 +128,8 @@ class Description:
     operators: tuple[Operator, ...]
     low: tuple[float, ...]  # each action's limits, speed cap included
     high: tuple[float, ...]
+    marks: tuple[str, ...] = ()  # those that the task takes: "start", "goal"
+    autonomous: bool = False  # it may be armed on board, with no teacher
 
 
 @_on_link
@@ -136,6 +142,38 @@ class Arm:
     driver: Literal["teacher", "policy"]
     seconds: float | None = None
     laps: float | None = None
+
+
+@_on_link
+@dataclass(frozen=True)
+class ArmAlone:
+    """Begin a run with no teacher. `ticket` can be read only on the robot. Reply: RunInfo."""
+
+    tick: int
+    stops: int
+    ticket: str
+    seconds: float | None = None  # with neither limit, the robot's own settings give them
+    laps: float | None = None
+
+
+@_on_link
+@dataclass(frozen=True)
+class MarkStart:
+    """The robot stands on the start mark. Poses are in that frame from now on."""
+
+    tick: int
+    stops: int
+
+
+@_on_link
+@dataclass(frozen=True)
+class SetGoal:
+    """x, y and heading, in the frame of telemetry's pose or, if `relative`, in the robot's."""
+
+    tick: int
+    stops: int
+    pose: tuple[float, ...]
+    relative: bool = False
 
 
 @_on_link

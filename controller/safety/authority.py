@@ -50,7 +50,7 @@ class Authority:
         if self.driver != "nobody":
             whose = "it is already armed" if self.owner == session else "someone else is driving"
             raise ValueError(f"{whose}; stop it first")
-        self._require_current(tick, stops)
+        self.require_current(tick, stops)
         self.driver, self.owner, self._heard = driver, session, self.tick
 
     def hear(self, session: str, pulse: Pulse) -> None:
@@ -68,7 +68,7 @@ class Authority:
     def resume(self, session: str, tick: int, stops: int) -> None:
         if self.driver == "nobody" or self.owner != session:
             raise ValueError("only the teacher who is driving can hand over to the policy")
-        self._require_current(tick, stops)
+        self.require_current(tick, stops)
         if tick < self._took_over:
             raise ValueError("the request is older than the last takeover; try again")
         self.driver, self._stick = "policy", None
@@ -82,12 +82,16 @@ class Authority:
         self.stops += 1
 
     def release(self, tick: int, stops: int) -> None:
-        self._require_current(tick, stops)
+        self.require_current(tick, stops)
         self.emergency = False
 
     def leave(self, session: str) -> None:
         if self.owner == session:
             self.stop(LOST_THE_TEACHER)
+
+    def require_current(self, tick: int, stops: int) -> None:
+        if reason := self._staleness(tick, stops):
+            raise ValueError(reason)
 
     def _staleness(self, tick: int, stops: int) -> str | None:
         if not 0 <= self.tick - tick <= FRESH_TICKS:
@@ -95,7 +99,3 @@ class Authority:
         if stops != self.stops:
             return "the robot was stopped after the request was sent"
         return None
-
-    def _require_current(self, tick: int, stops: int) -> None:
-        if reason := self._staleness(tick, stops):
-            raise ValueError(reason)

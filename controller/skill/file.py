@@ -36,6 +36,15 @@ class Chunk:
     lesson_goes_on: bool = False
 
 
+@dataclass(frozen=True)
+class Route:
+    """The path that a lesson drove, as rows of x, y in the start mark's frame."""
+
+    lesson: str
+    points: tuple[tuple[float, ...], ...]
+    closed: bool
+
+
 class SkillFile:
     """Safe to share among threads. A method that writes returns once its change is on disk.
 
@@ -102,6 +111,36 @@ class SkillFile:
             if len(ticks) == stop - start:
                 return ticks
         raise StorageError(f"{self.path} is damaged: run {self.run(run).number} does not read back")
+
+    def sensors(self, run: str) -> np.ndarray:
+        """A row per tick: the body's raw sensors, then x, y and heading of each mark."""
+        query = "SELECT stop - start, sensors FROM chunks WHERE run = ? ORDER BY stop"
+        with self._lock, storage_errors(self.path):
+            chunks = self._database.execute(query, (self.run(run).id,)).fetchall()
+        rows = [np.frombuffer(data, "<f4").reshape(count, -1) for count, data in chunks]
+        return np.concatenate(rows) if rows else np.empty((0, 0), "<f4")
+
+    def routes(self) -> list[Route]:
+        """Oldest first, those of undone lessons too."""
+        with self._lock, storage_errors(self.path):
+            return self._get("settings", Route, "route %")
+
+    def put_route(self, route: Route, observations: np.ndarray) -> None:
+        """Store a route, and what the ticks of its lesson would have observed of it."""
+        with self._lock:
+            lesson = self._lessons[route.lesson]
+            ticks = self.ticks(lesson.run, 0, self.run(lesson.run).ticks).copy()
+            ticks["observation"][lesson.start : lesson.stop] = observations
+            with self._transaction():
+                self._put("settings", {f"route {route.lesson}": route})
+                query = "SELECT start, stop FROM chunks WHERE run = ?"
+                for start, stop in self._database.execute(query, (lesson.run,)).fetchall():
+                    data = ticks[start:stop].tobytes()
+                    self._database.execute(
+                        "UPDATE chunks SET ticks = ?, crc = ? WHERE run = ? AND stop = ?",
+                        (data, zlib.crc32(data), lesson.run, stop),
+                    )
+            self.revision += 1
 
     def append(self, chunks: Iterable[Chunk]) -> None:
         with self._lock:

@@ -16,15 +16,23 @@ from ..policy.recipe import Recipe
 from ..policy.trainer import Trainer
 from ..skill.file import Chunk, SkillFile
 from ..skill.runs import Lesson
+from ..tasks.route import RouteTask
 from ..tasks.spec import TaskSpec
+from ..tasks.task import Task
 from .archivist import Archivist
+from .surveyor import Surveyor
 
 MAX_ID = 64
 
 
 class Desk:
-    def __init__(self, skill: SkillFile, lockstep: bool) -> None:
+    def __init__(self, skill: SkillFile, lockstep: bool, task: Task | None = None) -> None:
+        """`task` is kept supplied with its route, if it takes one."""
         self.skill = skill
+        self._surveyor = Surveyor(skill, task) if isinstance(task, RouteTask) else None
+        self._catching_up = threading.Lock()
+        if self._surveyor:
+            self._surveyor.catch_up()
         self._trainer = Trainer(skill)
         self._background = ThreadPoolExecutor(1, "trainer")
         self._learning: Future[None] = self._background.submit(lambda: None)
@@ -91,7 +99,7 @@ class Desk:
             lesson = change()
             if lesson != self.skill.lesson(lesson.id):
                 self.skill.put_lesson(lesson)
-        self._trainer.catch_up()
+        self._catch_up()
         return lesson
 
     def _advice(self, request: m.Advise) -> Lesson:
@@ -114,7 +122,13 @@ class Desk:
 
     def _learn_soon(self) -> None:
         if self._learning.running() or self._learning.done():  # else one is already waiting
-            self._learning = self._background.submit(self._trainer.catch_up)
+            self._learning = self._background.submit(self._catch_up)
+
+    def _catch_up(self) -> None:
+        with self._catching_up:
+            if self._surveyor and self._surveyor.catch_up():
+                self._trainer = Trainer(self.skill)  # the old one may have read the lesson blank
+            self._trainer.catch_up()
 
 
 class ClosedDesk:

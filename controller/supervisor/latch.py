@@ -5,6 +5,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 
+def latch_path(key: Path) -> Path:
+    return Path(f"{key}.estop")
+
+
 class Latch:
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -1,7 +1,7 @@
 """The tick: sense, observe, predict, decide who drives, limit, command, record."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from ...drivers.interface import Driver, Reading, Simulator, Vector
@@ -16,6 +16,7 @@ from ..tasks.task import Task
 from .recorder import Recorder, Sink
 
 STALL_TICKS = 4  # skipping more than this stops the robot
+ARRIVED = "arrived"
 
 
 class Pilot:
@@ -44,18 +45,14 @@ class Pilot:
         self._sensor_check = SensorCheck(driver.body)
         self._patience = Patience()
         self._last_tick = self._last_lap = math.inf
+        self._epoch = 0
+        self._observation: Vector | None = None
+        self._arrived = self._just_arrived = False
 
     def tick(self, number: int, now: float) -> None:
-        authority, limiter = self.authority, self.limiter
-        reading = self.reading = self.driver.sense(now)
-        sensors = reading.values
-        stalled = number - authority.tick > STALL_TICKS
-        if stalled or reading.fault or self.recorder is None:
-            limiter.follow_body(sensors)
-        if stalled:
-            self.stop("the control loop stalled")
-        self.fault = reading.fault or self._sensor_check.fault(reading, now)
-        observation = None if self.fault else self.task.observe(sensors)
+        authority, limiter, task = self.authority, self.limiter, self.task
+        sensors = self._sense(number, now)
+        observation = self._observe()
         prediction = None if observation is None else self.model().assess(observation)
         self.prediction = prediction
 
@@ -63,16 +60,32 @@ class Pilot:
         if authority.driver != "nobody" and (cause := self._reason_to_stop(sensors)):
             authority.stop(cause)
         if authority.driver == "policy" and prediction:
-            control, self.asked, share = Control.POLICY, prediction.action, pace(prediction.support)
+            control, self.asked = Control.POLICY, prediction.action
+            share = min(pace(prediction.support), task.pace(self.asked))
         else:
-            control, share = Control.TEACHING if authority.teaching else Control.TEACHER, 1.0
+            control, share = Control.TEACHING if self.teaching else Control.TEACHER, 1.0
             self.asked = limiter.clipped(authority.stick or limiter.resting())
         self.driver.command(limiter.command(self.asked, share), now)
 
         self.settle()
         if self.recorder and authority.driver != "nobody":
-            pose, actions = self.task.pose(sensors), (self.asked, limiter.applied)
+            pose, actions = task.pose(sensors), (self.asked, limiter.applied)
             self.recorder.record(now, control, sensors, pose, observation, prediction, *actions)
+
+    @property
+    def teaching(self) -> bool:
+        return self.authority.teaching and self.task.is_teachable()
+
+    @property
+    def blocker(self) -> str | None:
+        """Why the policy cannot drive, though the teacher can."""
+        if self.task.locator and (unsure := self.task.locator.blocker):
+            return unsure
+        if self._observation is None:
+            return self.fault or self.task.blindness
+        if not len(self.model()):
+            return "the skill is empty; demonstrate first"
+        return "it has arrived already" if self._arrived else None
 
     def arm(
         self,
@@ -89,11 +102,11 @@ class Pilot:
             raise ValueError("seconds and laps must be above zero, and finite")
         if session is None and seconds is None and laps is None:
             raise ValueError("a run with no teacher needs a time or a number of laps")
+        if driver == "policy":
+            self._require_policy()
         lap = self.task.laps(self.reading.values)
         if laps is not None and lap is None:
             raise ValueError("this robot cannot count laps; give seconds instead")
-        if driver == "policy":
-            self._require_policy()
         self.authority.arm(session, driver, *echo)
         self._last_tick = self.authority.tick + seconds * RATE if seconds else math.inf
         self._last_lap = lap + laps if laps and lap is not None else math.inf
@@ -108,6 +121,25 @@ class Pilot:
         self.authority.resume(session, *echo)
         self._patience = Patience()
 
+    def mark(self, name: str, where: Sequence[float] = (0, 0, 0), relative: bool = True) -> None:
+        """Set the start mark or the goal, as `Locator.mark` does, between runs."""
+        locator = self.task.locator
+        if not locator or name not in locator.takes:
+            raise ValueError(f"the task {self.task.spec.name} has no {name} to set")
+        if self.fault:
+            raise ValueError(f"cannot set the {name}: {self.fault}")
+        if self.authority.driver != "nobody" or self.limiter.moving:
+            raise ValueError(f"stop the robot before setting the {name}")
+        locator.mark(name, where, relative)
+        self._observe()
+
+    def start_afresh(self, reading: Reading) -> None:
+        """A simulated robot has been put somewhere else."""
+        self.fault, self.reading = None, reading
+        self.limiter.follow_body(reading.values)
+        if self.task.locator:
+            self.task.locator.forget()
+
     def stop(self, cause: str, emergency: bool = False) -> None:
         self.authority.stop(cause, emergency)
         self.settle()
@@ -117,16 +149,36 @@ class Pilot:
         if self.recorder and not self.recorder.run.outcome and self.authority.driver == "nobody":
             self.recorder.finish(self.authority.cause)
 
-    def _require_policy(self) -> None:
-        if reason := self._policy_blocker():
-            raise ValueError(f"the policy cannot drive: {reason}")
+    def _sense(self, number: int, now: float) -> Vector:
+        reading = self.reading = self.driver.sense(now)
+        stalled = number - self.authority.tick > STALL_TICKS
+        if stalled or reading.fault or self.recorder is None:
+            self.limiter.follow_body(reading.values)
+        if stalled:
+            self.stop("the control loop stalled")
+        self.fault = reading.fault or self._sensor_check.fault(reading, now)
+        if reading.epoch != self._epoch:
+            self._epoch = reading.epoch
+            self.stop(self.fault or "the base lost its position")
+            if self.task.locator:
+                self.task.locator.forget()
+        return reading.values
 
-    def _policy_blocker(self) -> str | None:
-        if not len(self.model()):
-            return "the skill is empty; demonstrate first"
-        if self.reading is None or self.task.observe(self.reading.values) is None:
-            return self.task.blindness
-        return None
+    def _observe(self) -> Vector | None:
+        self._observation = None
+        if self.reading and not self.fault:
+            task, sensors = self.task, self.reading.values
+            if task.locator:
+                task.locator.update(sensors)
+            self._observation = task.observe(sensors)
+            arrived = task.has_arrived(sensors)
+            self._arrived, self._just_arrived = arrived, arrived and not self._arrived
+        return self._observation
+
+    def _require_policy(self) -> None:
+        self._observe()  # the task may have been given a route since the tick
+        if reason := self.blocker:
+            raise ValueError(f"the policy cannot drive: {reason}")
 
     def _reason_to_stop(self, sensors: Vector) -> str | None:
         if self.fault:
@@ -135,8 +187,10 @@ class Pilot:
             return "lap"
         if self.authority.tick > self._last_tick + 1e-6:
             return "time is up"
-        if self.authority.driver != "policy":
-            return None
-        if self.prediction is None:
-            return self._policy_blocker() or "the model changed"
+        if self.authority.driver != "policy":  # a teacher may drive away from the goal, or past it
+            return ARRIVED if self._just_arrived and self.teaching else None
+        if self._arrived:
+            return ARRIVED
+        if (blocker := self.blocker) or self.prediction is None:
+            return blocker or "the model changed"
         return self._patience.reason_to_stop(self.prediction.support, self.task.is_stuck(sensors))

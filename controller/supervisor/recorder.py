@@ -33,7 +33,10 @@ class Recorder:
         self.count = 0
         self._sink: Sink | None = sink
         self._ticks = np.zeros(CHUNK_TICKS, tick_layout(task.spec))
-        self._sensors = np.zeros((CHUNK_TICKS, task.body.width), "<f4")
+        # The marks follow the sensors in every row, so that a row alone gives its observation.
+        self._width, marks = task.body.width, task.locator.record if task.locator else []
+        self._sensors = np.zeros((CHUNK_TICKS, self._width + len(marks)), "<f4")
+        self._sensors[:, self._width :] = marks
         self._began: float | None = None
         self._position: Sequence[float] | None = None
         self._seconds = self._distance = 0.0
@@ -61,7 +64,7 @@ class Recorder:
         seen = math.nan if observation is None else observation
         row = self.count - self.run.ticks
         self._ticks[row] = self._seconds, control, support, kappa, pose, seen, asked, applied
-        self._sensors[row] = sensors
+        self._sensors[row, : self._width] = sensors
         self.count += 1
         if row + 1 == CHUNK_TICKS:
             self._hand_on(lesson_goes_on=True)

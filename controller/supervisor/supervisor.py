@@ -12,10 +12,12 @@ from ...drivers.interface import Placement, Simulator
 from ..link import messages as m
 from ..link.server import LinkServer
 from ..tasks.spec import PERIOD, RATE
+from .autonomy import Autonomy, Button
 from .desk import ClosedDesk, Desk
 from .latch import Latch
 from .pacer import Pacer
 from .pilot import Pilot
+from .service import Service
 from .telemetry import telemetry
 from .watchdog import Watchdog
 
@@ -26,10 +28,17 @@ class Supervisor:
     """The link's thread and the tick share the pilot under one lock, each for microseconds."""
 
     def __init__(
-        self, pilot: Pilot, desk: Desk | ClosedDesk, link: LinkServer, latch: Latch, lockstep: bool
+        self,
+        pilot: Pilot,
+        desk: Desk | ClosedDesk,
+        link: LinkServer,
+        latch: Latch,
+        lockstep: bool,
+        autonomy: Autonomy | None = None,
     ) -> None:
         self.pilot, self.desk, self.link = pilot, desk, link
-        self._latch, self._lockstep = latch, lockstep
+        self._latch, self._lockstep, self._autonomy = latch, lockstep, autonomy
+        self._button = Button(pilot, autonomy)
         self._pacer = Pacer()
         self._lock = threading.Lock()
         self._workers = ThreadPoolExecutor(2, "desk")
@@ -56,10 +65,11 @@ class Supervisor:
         self._quitting = True
 
     def _run_in_real_time(self) -> None:
-        with closing(Watchdog(self.pilot.driver.halt)) as watchdog:
+        with closing(Watchdog(self.pilot.driver.halt)) as watchdog, closing(Service()) as service:
             while not (self._quitting and not self.pilot.limiter.moving):
                 self._tick(*self._pacer.wait())
                 watchdog.feed()
+                service.feed(self.pilot)
                 self._report()
 
     def _wait_in_lockstep(self) -> None:
@@ -73,6 +83,7 @@ class Supervisor:
             if self._quitting:
                 self.pilot.stop("the robot is shutting down")
             self.pilot.tick(number, now)
+            self._button.watch()
 
     def _step(self, ticks: int) -> None:
         try:
@@ -118,6 +129,20 @@ class Supervisor:
             case m.Arm(tick, stops, driver, seconds, laps):
                 with self._lock:
                     return pilot.arm(session, driver, (tick, stops), seconds, laps)
+            case m.ArmAlone(tick, stops, ticket, seconds, laps):
+                if not self._autonomy:
+                    raise ValueError("the robot was started without --autonomous")
+                self._autonomy.check(ticket)
+                with self._lock:
+                    return self._autonomy.arm(pilot, (tick, stops), seconds, laps)
+            case m.MarkStart(tick, stops):
+                with self._lock:
+                    pilot.authority.require_current(tick, stops)
+                    pilot.mark("start")
+            case m.SetGoal(tick, stops, pose, relative):
+                with self._lock:
+                    pilot.authority.require_current(tick, stops)
+                    pilot.mark("goal", pose, relative)
             case m.Resume(tick, stops):
                 with self._lock:
                     pilot.resume(session, (tick, stops))
@@ -132,7 +157,8 @@ class Supervisor:
             case m.Place():
                 self._place(request)
             case m.GetScenery():
-                lines = pilot.driver.scenery() if isinstance(pilot.driver, Simulator) else {}
+                world = pilot.driver.scenery() if isinstance(pilot.driver, Simulator) else {}
+                lines = pilot.task.scenery(world)
                 return m.Scenery({name: xy.astype("<f4").tobytes() for name, xy in lines.items()})
             case _:
                 return await asyncio.wrap_future(self._workers.submit(self.desk.answer, request))
@@ -149,6 +175,8 @@ class Supervisor:
             operators=tuple(self.desk.operators),
             low=pilot.limiter.low,
             high=pilot.limiter.high,
+            marks=pilot.task.locator.takes if pilot.task.locator else (),
+            autonomous=self._autonomy is not None,
         )
 
     def _place(self, request: m.Place) -> None:
@@ -162,7 +190,6 @@ class Supervisor:
             if pilot.authority.driver != "nobody":
                 raise ValueError("stop the robot before placing it")
             pilot.driver.place(Placement(request.along, track, request.closed))
-            pilot.fault, pilot.reading = None, pilot.driver.sense(0.0)
-            pilot.limiter.follow_body(pilot.reading.values)
+            pilot.start_afresh(pilot.driver.sense(0.0))
         if self._lockstep:
             self._step(1)

@@ -19,7 +19,7 @@ def telemetry(pilot: Pilot, desk: Desk | ClosedDesk, pacer: Pacer) -> Telemetry:
         points = points[:: math.ceil(len(points) / SCAN_POINTS) or 1]
         scan = points.clip(-SCAN_RANGE, SCAN_RANGE).astype("<f2").tobytes()
     _, support, kappa = pilot.prediction or (None, None, None)
-    model = desk.model()
+    model, locator = desk.model(), pilot.task.locator
     return Telemetry(
         tick=authority.tick,
         stops=authority.stops,
@@ -31,7 +31,7 @@ def telemetry(pilot: Pilot, desk: Desk | ClosedDesk, pacer: Pacer) -> Telemetry:
         storage=desk.problem,
         run=recorder.run.id if recorder else None,
         run_ticks=recorder.count if recorder else 0,
-        teaching=authority.teaching,
+        teaching=pilot.teaching,
         moving=pilot.limiter.moving,
         pose=pose,
         asked=tuple(pilot.asked),
@@ -45,4 +45,8 @@ def telemetry(pilot: Pilot, desk: Desk | ClosedDesk, pacer: Pacer) -> Telemetry:
         points=len(model),
         capacity=model.recipe.capacity,
         revision=desk.revision,
+        blocker=pilot.blocker,
+        lacks=locator.lacks if locator else (),
+        distance_left=locator.distance_left if locator else None,
+        scenery=pilot.task.scenery_revision,
     )

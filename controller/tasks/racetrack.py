@@ -3,35 +3,41 @@
 import numpy as np
 
 from ...drivers.interface import Body, Vector
-from ..advice.operators import DRIVING_OPERATORS
-from .lane import LOOKAHEADS, REACH, lane_offsets
-from .spec import Feature, TaskSpec
-from .task import STANDING_SPEED, Task
-
-# The present speeds nearly equal the action, so at full weight they would drown out the lane.
-SPEEDS_EMPHASIS = 0.3
+from ...drivers.sim.track_file import read_track
+from .driving import LaneTask
+from .mapped import MappedTask
+from .task import Site, Task
 
 
-class RacetrackTask(Task):
+def racetrack(body: Body, site: Site) -> Task:
+    """By the borders that the robot sees or, given a centreline, by its pose fix."""
+    if site.centreline is None:
+        return RacetrackTask(body, site)
+    task = MappedTask(body, site, "racetrack", marks=())
+    task.require("racetrack with a centreline", "fix")
+    task.blindness = "off the track"
+    task.follow(read_track(site.centreline))
+    return task
+
+
+class RacetrackTask(LaneTask):
     blindness = "cannot see the track"
 
-    def __init__(self, body: Body) -> None:
-        super().__init__(body)
-        self.require("racetrack", "speed", "turn", "pose", "borders")
-        actions = self.action("speed", step=0.1), self.action("turn", step=0.2, flips=True)
-        speeds = [Feature(a.name, a.unit, a.low, a.high, SPEEDS_EMPHASIS, a.flips) for a in actions]
-        lane = [Feature(f"lane at {x:g} m", "m", -REACH, REACH, flips=True) for x in LOOKAHEADS]
-        self.spec = TaskSpec("racetrack", (*speeds, *lane), actions, DRIVING_OPERATORS, mirror=True)
-        self._speed, self._turn = body.slots["speed"].start, body.slots["turn"].start
+    def __init__(self, body: Body, site: Site) -> None:
+        super().__init__(body, site, "racetrack")
+        if "borders" not in body.slots:
+            raise ValueError(
+                f"racetrack needs a borders sensor, which {body.name} lacks, "
+                "or a fix sensor and the centreline setting"
+            )
         self._borders, self._progress = body.slots["borders"], body.slots.get("progress")
+        if (self._borders.stop - self._borders.start) % 4:
+            raise ValueError("the borders sensor must hold left x, y, right x, y for each pair")
 
     def observe(self, sensors: Vector) -> Vector | None:
         borders = sensors[self._borders].view(np.complex128)
         middle = ((borders[::2] + borders[1::2]) * 0.5).tolist()
-        lane = lane_offsets([point for point in middle if point == point])  # NaN: not seen
-        if lane is None:
-            return None
-        return np.array([sensors[self._speed], sensors[self._turn], *lane.tolist()])
+        return self.lane_observation(sensors, [p for p in middle if p == p])  # NaN: not seen
 
     def scan(self, sensors: Vector) -> Vector:
         points = sensors[self._borders].reshape(-1, 2)
@@ -39,6 +45,3 @@ class RacetrackTask(Task):
 
     def laps(self, sensors: Vector) -> float | None:
         return None if self._progress is None else float(sensors[self._progress.start])
-
-    def is_stuck(self, sensors: Vector) -> bool:
-        return abs(float(sensors[self._speed])) < STANDING_SPEED

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from pacenote.controller.advice.editing import advised_actions
 from pacenote.controller.advice.operators import MAX_DEPTH, Child, Operator, Operators
 from pacenote.controller.skill.runs import RunInfo, tick_layout
-from pacenote.controller.tasks.racetrack import RacetrackTask
+from pacenote.controller.tasks.catalog import make_task
 from pacenote.controller.tasks.spec import Action
 from pacenote.drivers.sim.racetrack import Racetrack
 
-TASK = RacetrackTask(Racetrack.body).spec
+TASK = make_task("racetrack", Racetrack.body).spec
 OPERATORS = Operators(TASK.steps, TASK.operators)
 CHOICES = [(each.name, parameter) for each in OPERATORS for parameter in each.parameters]
 

@@ -1,0 +1,42 @@
+"""What the tasks of a wheeled base share: two actions, and the speeds among the features."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ...drivers.interface import Body, Vector
+from ..advice.operators import DRIVING_OPERATORS
+from .lane import LOOKAHEADS, REACH, lane_offsets
+from .spec import Feature, TaskSpec
+from .task import STANDING_SPEED, Site, Task
+
+# The present speeds nearly equal the action, so at full weight they would drown out the rest.
+SPEEDS_EMPHASIS = 0.3
+
+
+class DrivingTask(Task):
+    def __init__(self, body: Body, site: Site, name: str, features: Iterable[Feature]) -> None:
+        super().__init__(body, site)
+        self.require(name, "speed", "turn", "pose")
+        actions = self.action("speed", step=0.1), self.action("turn", step=0.2, flips=True)
+        speeds = [Feature(a.name, a.unit, a.low, a.high, SPEEDS_EMPHASIS, a.flips) for a in actions]
+        self.spec = TaskSpec(name, (*speeds, *features), actions, DRIVING_OPERATORS, mirror=True)
+        self._speed, self._turn = body.slots["speed"].start, body.slots["turn"].start
+
+    def with_speeds(self, sensors: Vector, features: Iterable[float]) -> Vector:
+        return np.array([sensors[self._speed], sensors[self._turn], *features])
+
+    def is_stuck(self, sensors: Vector) -> bool:
+        return abs(float(sensors[self._speed])) < STANDING_SPEED
+
+
+class LaneTask(DrivingTask):
+    """Keeps to a lane, however it comes to know of it."""
+
+    def __init__(self, body: Body, site: Site, name: str) -> None:
+        lane = [Feature(f"lane at {x:g} m", "m", -REACH, REACH, flips=True) for x in LOOKAHEADS]
+        super().__init__(body, site, name, lane)
+
+    def lane_observation(self, sensors: Vector, middle: list[complex]) -> Vector | None:
+        lane = lane_offsets(middle)
+        return None if lane is None else self.with_speeds(sensors, lane.tolist())
