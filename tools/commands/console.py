@@ -3,8 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+import numpy as np
+
 from ..console.server import serve
 from ..local_robot import LocalRobot
+from ..teacher import Teacher
+
+RUN_UP, FIRST_DRIVE = 8.0, 40.0  # m
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,4 +31,19 @@ def run(arguments: Namespace) -> None:
     if not arguments.driver.startswith("sim:"):
         raise ValueError("this is for simulators; for a real robot use `robot`, then `teach`")
     with LocalRobot(arguments.skill, driver=arguments.driver) as robot:
+        with Teacher(robot.address, robot.key) as teacher:
+            _stand_before_bends(teacher)
         serve(robot.address, robot.key, browser=not arguments.no_browser)
+
+
+def _stand_before_bends(teacher: Teacher) -> None:
+    """A first demonstration down a long straight would teach no steering."""
+    if teacher.robot.task.name != "racetrack":
+        return
+    steps = np.diff(teacher.scenery()["centre"] @ [1, 1j])
+    run_up, drive = (round(metres / np.abs(steps).mean()) for metres in (RUN_UP, FIRST_DRIVE))
+    turned = np.cumsum(np.abs(np.angle(steps[1:] / steps[:-1])))
+    if len(turned) > drive:
+        at_first = turned[run_up : run_up - drive] - turned[:-drive]
+        later = turned[drive:] - turned[run_up : run_up - drive]
+        teacher.place(int(np.argmax(later - 10 * at_first)) / len(steps))

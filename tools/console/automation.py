@@ -6,8 +6,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from playwright.sync_api import Browser, Page, sync_playwright
+if TYPE_CHECKING:
+    from playwright.sync_api import Browser, Page
 
 TOOLS = str(__package__).rpartition(".")[0]
 
@@ -17,7 +19,9 @@ def find_chromium() -> str | None:
 
 
 @contextmanager
-def headless_chromium() -> Iterator[Browser]:
+def headless_chromium() -> Iterator["Browser"]:
+    from playwright.sync_api import sync_playwright  # only the test extra has it
+
     if (path := find_chromium()) is None:
         raise FileNotFoundError("there is no chromium on PATH")
     with sync_playwright() as playwright:
@@ -40,13 +44,12 @@ def running_console(robot: str, key: Path) -> Iterator[str]:
             process.terminate()
 
 
-def open_console(page: Page, url: str) -> None:
-    """Load the page, wait for telemetry, and expose the page's state to scripts as `state`."""
+def open_console(page: "Page", url: str) -> None:
+    """Load the page, wait for telemetry, and give scripts its store: `state`, `set`, `watch`."""
     page.goto(url)
     page.evaluate(
         """async () => {
-            const store = await import(new URL("store.js", document.baseURI));
-            Object.assign(window, { state: store.state, watch: store.watch });
+            Object.assign(window, await import(new URL("store.js", document.baseURI)));
         }"""
     )
     page.wait_for_function("() => state.live && state.task")

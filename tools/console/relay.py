@@ -103,9 +103,13 @@ class Relay:
             self._teacher, self._unanswered = teacher, 0
             try:
                 await self._pass_telemetry(teacher)
+                reason = "the robot stopped answering"
+            except ValueError as error:
+                reason = f"the robot's telemetry cannot be read: {error}"
             finally:
                 self._hang_up(teacher)
-            await self._tell("link", state="lost")
+            await self._tell("link", state="lost", reason=reason)
+            await asyncio.sleep(RETRY)
 
     async def _pass_telemetry(self, teacher: Teacher) -> None:
         loop = asyncio.get_running_loop()

@@ -5,106 +5,121 @@ import { tookOver } from "./drive/pilot.js";
 import { RATE } from "./numbers.js";
 import { TEACHING } from "./run.js";
 import { show, state } from "./store.js";
-import { onWheels } from "./words.js";
+import { actionIndex, onWheels } from "./words.js";
 
-const ENOUGH = 30; // seconds of driving that usually make a first skill
+const ENOUGH = 30 * RATE; // ticks of driving that usually make a first skill
+const ENOUGH_BENDS = 4 * RATE; // of those, the ticks that must be steered
+const ADVICE_TO_GRADUATE = 3;
 const STAGES = ["Show it", "Let it try", "Coach it"];
 
-function secondsTaught() {
-  const { lessons, run, driver } = state;
-  const current = driver === "nobody" ? null : run;
-  const shown = lessons.filter(
-    (each) => !each.undone && !each.operator && each.run !== current?.id,
-  );
-  const past = shown.reduce((sum, each) => sum + each.stop - each.start, 0);
-  const ticks = current?.control.subarray(0, current.length) ?? [];
-  return (past + ticks.reduce((sum, control) => sum + (control === TEACHING), 0)) / RATE;
-}
-
-/** [stage, title, text with [Key] for a key, share done], or null when no help is needed. */
-function nextStep() {
-  const { live, driver, mine, runs, lessons, run, selection, advice } = state;
-  if (!live || !state.task || live.emergency || live.fault) return null;
-  if (lessons.filter((each) => each.operator).length >= 3) return null;
-  if (driver !== "nobody" && !mine) return null;
-  if (driver === "policy") {
-    return [
-      1,
-      "It is driving by itself",
-      "Tap [T] at anything you dislike. Hold [↑] and steer to take over. [Space] stops it.",
-    ];
-  }
-  if (tookOver()) {
-    return [1, "You have taken over", "Drive past the hard part, then press [P] to hand back."];
-  }
-  const practised = runs.some((each) => each.began_with === "policy");
-  const done = secondsTaught() / ENOUGH;
-  if (driver === "teacher") {
-    if (done >= 1) return [0, "That is enough to try", "Press [P] to let it drive from here.", 1];
-    const keys = onWheels()
-      ? "Hold [↑] to go. Tap [←] [→] to steer."
-      : "Move it with [↑] [↓] [←] [→].";
-    return [0, "Show it how", `${keys} Let go to stop.`, done];
-  }
-  if (!live.points) {
-    return [
-      0,
-      "This robot knows nothing yet",
-      "Drive it for half a minute and it learns from you. Press [M] to begin.",
-    ];
-  }
-  if (!practised && done < 1 && lessons.length) {
-    return [
-      0,
-      "Show it a little more",
-      "Press [M] to carry on. All you have shown so far is kept.",
-      done,
-    ];
-  }
-  if (!practised || (lessons.at(-1)?.run === run?.id && !selection)) {
-    return [
-      1,
-      "See what it has learned",
-      "Press [P] and it drives by itself. Or drag along its path to give advice.",
-    ];
-  }
-  if (advice && selection)
-    return [2, "Check the change", "The plots show it in purple. Press [Enter] to teach it."];
-  if (selection)
-    return [
-      2,
-      "Say what should change",
-      "Choose advice on the right, or press [P] to let it try again.",
-    ];
-  return [
+// A stage, a title and a text in which [K] is a key.
+const STEPS = {
+  empty: [
+    0,
+    "This robot knows nothing yet",
+    "Drive it for half a minute and it learns from you. Press [M] to begin.",
+  ],
+  wheels: [0, "Show it how", "Hold [↑] to go. Tap [←] [→] to steer. Let go to stop."],
+  limbs: [0, "Show it how", "Move it with [↑] [↓] [←] [→], or with the sliders."],
+  bends: [0, "Show it some bends", "Keep going. It learns to steer only where you steer."],
+  notLearning: [0, "It is not learning from this", "Press [L] to teach as you drive."],
+  more: [0, "Show it a little more", "Press [M] to carry on. All you have shown so far is kept."],
+  enough: [0, "That is enough to try", "Press [P] to let it drive from here."],
+  again: [0, "Show it the hard part", "Drive on past it, then press [P] to let it go on."],
+  practise: [1, "See what it has learned", "Press [P] and it drives by itself."],
+  watching: [
+    1,
+    "It is driving by itself",
+    "Tap [T] at anything you dislike. Hold [↑] and steer to take over. [Space] stops it.",
+  ],
+  takeover: [1, "You have taken over", "Drive past the hard part, then press [P] to hand back."],
+  lost: [
+    1,
+    "It has not seen this before",
+    "Press [M] and drive it through, then [P] to let it go on.",
+  ],
+  lap: [2, "It drove a whole lap", "Now make it quicker: drag along a straight and choose Faster."],
+  coach: [
     2,
     "Coach it",
-    "Drag along its path to select a stretch, or press [N] for a suggested one.",
-  ];
+    "Drag along its path to select a stretch, or press [N] for a suggested one. [M] shows it again.",
+  ],
+  choose: [
+    2,
+    "Say what should change",
+    "Choose advice on the right, or press [P] to let it try again.",
+  ],
+  check: [2, "Check the change", "The plots show it in purple. Press [Enter] to teach it."],
+};
+
+const shown = new Map(); // by run: the ticks taught, and those of them that were steered
+let counted = { run: null, ticks: 0 };
+
+function countShown(run) {
+  if (counted.run !== run) {
+    counted = { run, ticks: 0 };
+    shown.set(run.id, { taught: 0, steered: 0 });
+  }
+  const [tally, turn] = [shown.get(run.id), actionIndex("turn")];
+  for (; counted.ticks < run.length; counted.ticks++) {
+    if (run.control[counted.ticks] !== TEACHING) continue;
+    tally.taught += 1;
+    tally.steered += turn < 0 || run.asked[counted.ticks * run.actions + turn] !== 0;
+  }
+}
+
+/** How much of a first demonstration this page has seen: shares of ENOUGH and ENOUGH_BENDS. */
+function progress() {
+  if (state.run) countShown(state.run);
+  const total = (name) => [...shown.values()].reduce((sum, tally) => sum + tally[name], 0);
+  return [total("taught") / ENOUGH, total("steered") / ENOUGH_BENDS].map((share) =>
+    Math.min(1, share),
+  );
+}
+
+/** The name of a step, with the share done if it has one; nothing when no help is needed. */
+function nextStep() {
+  const { live, driver, mine, runs, lessons, run, selection, advice, teach } = state;
+  if (!live || !state.task || live.emergency || live.fault || live.storage) return [];
+  if (lessons.filter((each) => each.operator).length >= ADVICE_TO_GRADUATE) return [];
+  if (driver !== "nobody" && !mine) return [];
+  if (driver === "policy") return ["watching"];
+  if (tookOver()) return ["takeover"];
+  const practised = runs.some((each) => each.began_with === "policy");
+  const [time, bends] = progress();
+  const done = Math.floor(35 * time + 15 * bends) / 50;
+  if (driver === "teacher") {
+    if (!teach) return ["notLearning"];
+    if (practised) return ["again"];
+    if (time < 1) return [onWheels() ? "wheels" : "limbs", done];
+    return [bends < 1 ? "bends" : "enough", done];
+  }
+  if (!live.points) return ["empty"];
+  if (selection) return [advice ? "check" : "choose"];
+  if (!practised && done > 0 && done < 1) return ["more", done];
+  if (run?.info?.began_with !== "policy" || lessons.at(-1)?.run === run.id) return ["practise"];
+  return [{ "no support": "lost", lap: "lap" }[run.info.outcome] ?? "coach"];
+}
+
+function paintStep(name, done) {
+  $("guide").hidden = !name;
+  if (!name) return;
+  const [stage, title, text] = STEPS[name];
+  const parts = text.split(/\[(.+?)\]/).map((part, i) => (i % 2 ? kbd(part) : part));
+  const stages = STAGES.map((each, i) =>
+    el("li", { ariaCurrent: i === stage ? "step" : null }, each),
+  );
+  const bar = done !== undefined && el("progress", { value: done, ariaLabel: "Shown so far" });
+  fill($("guide-body"), el("ol", {}, stages), el("h2", {}, title), el("p", {}, parts), bar);
 }
 
 export function startGuide() {
   let painted;
   let closed = false;
   const repaint = show(["live", "selection", "advice"], () => {
-    const step = closed ? null : nextStep();
-    if (step?.[3]) step[3] = Math.round(50 * step[3]) / 50;
-    if (painted === String(step)) return;
+    const step = closed ? [] : nextStep();
+    if (painted !== String(step)) paintStep(...step);
     painted = String(step);
-    $("guide").hidden = !step;
-    if (!step) return;
-    const [stage, title, text, done] = step;
-    const parts = text.split(/\[(.+?)\]/).map((part, i) => (i % 2 ? kbd(part) : part));
-    const stages = STAGES.map((name, i) =>
-      el("li", { ariaCurrent: i === stage ? "step" : null }, name),
-    );
-    fill(
-      $("guide-body"),
-      el("ol", {}, stages),
-      el("h2", {}, title),
-      el("p", {}, parts),
-      done !== undefined && el("progress", { value: done, ariaLabel: "Driving shown so far" }),
-    );
   });
   $("guide-close").onclick = () => {
     closed = true;

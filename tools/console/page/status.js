@@ -6,7 +6,7 @@ import { show, state } from "./store.js";
 import { count, sentence } from "./words.js";
 
 const LINK_TROUBLE = {
-  lost: ["No link to the robot", "If you were driving, it stops by itself. Trying again."],
+  lost: ["No link", "A robot that you were driving stops by itself. Trying again."],
   key: ["Wrong key", "The robot has another key. Run “pacenote pair” on it, then on this laptop."],
   version: ["Versions differ", "Install the same Pacenote on the robot and on this laptop."],
   udp: ["UDP is blocked", "The robot answers over TCP only. Open its port to UDP in the firewall."],
@@ -19,7 +19,8 @@ const NEARLY_FULL = 0.9;
 function trouble() {
   const { link, live, unsent } = state;
   if (link.state in LINK_TROUBLE) {
-    const [title, help] = LINK_TROUBLE[link.state];
+    const [title, advice] = LINK_TROUBLE[link.state];
+    const help = link.state === "lost" ? `${sentence(link.reason)}. ${advice}` : advice;
     return [title, unsent ? `${help} ${count(unsent, "lesson")} waiting to be sent.` : help];
   }
   if (live?.emergency) return ["Emergency stop", "Nothing moves until it is released."];
@@ -33,7 +34,8 @@ function whoDrives() {
   if (link.state in LINK_TROUBLE) return ["alarm", "No link", "The robot’s state is unknown"];
   if (!live) return ["idle", "Connecting", ""];
   if (quiet) return ["alarm", "No signal", "The robot’s state is unknown"];
-  const why = live.cause === "not armed yet" ? "No stop so far" : `Last stop: ${live.cause}`;
+  const fresh = live.driver === "nobody" ? "Ready to start" : "Space stops it";
+  const why = live.cause === "not armed yet" ? fresh : `Last stop: ${live.cause}`;
   if (live.emergency) return ["alarm", "Emergency stop", why];
   if (live.driver === "nobody") return ["idle", live.moving ? "Stopping" : "Stopped", why];
   if (live.driver === "policy") return ["policy", "The robot is driving", why];

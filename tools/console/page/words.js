@@ -13,7 +13,7 @@ const DRIVING = new Map([
   ["speed-step", { "-": "A touch slower", "+": "A touch faster" }],
   ["speed-ramp", { "-": "Ease off", "+": "Build up speed" }],
   ["turn-ramp", { "-": "Ease out of turn", "+": "Ease into turn" }],
-  ["curve-ramp", { tighten: "Tighten gradually", loosen: "Widen gradually" }],
+  ["curve-ramp", { tighten: "Tighter by exit", loosen: "Wider by exit" }],
 ]);
 const CREDIT = { "-": "That was bad", "+": "That was good" };
 

@@ -4,7 +4,7 @@ import { clamp } from "../numbers.js";
 
 const NORTH = Math.PI / 2;
 const MARGIN = 60; // px
-const SEEN_AHEAD = 9; // m from the bottom of the map to the top, when following
+
 const EASE = 0.22; // the share of the way that it turns and zooms in each frame
 
 export const camera = {
@@ -46,10 +46,10 @@ export const camera = {
     this.pin(point, left, top);
   },
 
-  /** Ride behind the robot, so that its left is the teacher's left. False once settled. */
-  follow([x, y, heading]) {
+  /** Ride behind the robot, seeing `metres` from top to bottom. False once settled. */
+  follow([x, y, heading], metres) {
     const turn = Math.atan2(Math.sin(heading - this.up), Math.cos(heading - this.up));
-    const zoom = (this.followZoom * this.height) / SEEN_AHEAD / this.scale;
+    const zoom = (this.followZoom * this.height) / metres / this.scale;
     this.up += EASE * turn;
     this.scale *= zoom ** EASE;
     this.pin([x, y], this.width / 2, 0.72 * this.height);

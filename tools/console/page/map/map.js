@@ -5,7 +5,7 @@ import { notify } from "../notices.js";
 import { clamp } from "../numbers.js";
 import { COMPARED, colouring } from "../palette.js";
 import { set, show, state, watch } from "../store.js";
-import { onWheels, runLabel } from "../words.js";
+import { actionIndex, onWheels, runLabel } from "../words.js";
 import { camera } from "./camera.js";
 import { drawScene } from "./scene.js";
 import { passAt, TOOLS } from "./tools.js";
@@ -17,6 +17,10 @@ let fitted = false; // the view is the fitted one, and stays so as things grow
 
 const poses = (run) => [run.pose.subarray(0, 3 * run.length), 3];
 
+/** How much must be in view to drive by: less for a small, slow robot. */
+const surroundings = () =>
+  onWheels() ? clamp(15 * state.robot.high[actionIndex("speed")], 2.5, 9) : 1;
+
 export function fitView() {
   fitted = true;
   set({ following: false });
@@ -27,19 +31,16 @@ function fit() {
   const { run, other, scenery, live } = state;
   const lines = [run, other].filter((each) => each?.length).map(poses);
   if (!lines.length) lines.push(...Object.values(scenery).map((values) => [values, 2]));
-  camera.fit(lines.length ? lines : [[live?.pose ?? [], 3]], onWheels() ? 8 : 1);
+  camera.fit(lines.length ? lines : [[live?.pose ?? [], 3]], surroundings());
 }
 
 function paint() {
   const [pen, width, height] = surface(canvas);
   Object.assign(camera, { width, height });
-  const { following, live, run } = state;
-  if (following && live?.pose) settling = camera.follow(live.pose);
+  const { following, live } = state;
+  if (following && live?.pose) settling = camera.follow(live.pose, surroundings());
   else if (fitted) fit();
   drawScene(pen);
-  // With nothing to draw, the plots take the room.
-  const placeless = !onWheels() && !Number.isFinite(live?.pose?.[0] ?? run?.x(0));
-  if (state.task && live && !live.fault) $("stage").classList.toggle("placeless", placeless);
 }
 
 function zoom(factor, ...around) {

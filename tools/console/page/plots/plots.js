@@ -31,7 +31,9 @@ function buildRows() {
   rows = (state.task?.actions ?? []).map(({ name, unit }) => {
     const [value, canvas] = [el("b"), el("canvas", { ariaLabel: `Plot of ${name}` })];
     const label = el("div.plot-label", {}, el("span", {}, sentence(name)), value);
-    return { unit, value, canvas, element: el("div.plot", {}, label, canvas) };
+    const scale = [el("span"), el("span")];
+    const element = el("div.plot", {}, label, el("div.plot-scale", {}, scale), canvas);
+    return { unit, value, scale, canvas, element };
   });
   fill(
     $("plot-rows"),
@@ -42,7 +44,9 @@ function buildRows() {
 
 function paintTraces() {
   drawTimeline($("timeline"), view());
-  for (const [i, row] of rows.entries()) drawAction(row.canvas, i, view());
+  for (const [i, { canvas, scale }] of rows.entries()) {
+    for (const [end, label] of drawAction(canvas, i, view()).entries()) write(scale[end], label);
+  }
   $("plots-empty").hidden = Boolean(state.run);
   $("preview-key").hidden = !state.preview;
 }

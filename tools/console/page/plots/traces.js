@@ -7,9 +7,9 @@ import { state } from "../store.js";
 import { duration } from "../words.js";
 
 const PADDING = 6; // px above and below a trace
-const LEAST_RANGE = 0.15; // of an action's limits, so that noise does not fill the plot
+const STEPS = 15; // a plot's range is whole steps of about this part of the action's limits
 
-/** `first` is the tick of the column's first row. */
+/** [tick, least, most] for about each pixel. `first` is the tick of the column's first row. */
 function* visible({ values, first, length }, view, width, action) {
   const { actions } = state.run;
   const [start, stop] = [
@@ -28,10 +28,11 @@ function* visible({ values, first, length }, view, width, action) {
   }
 }
 
+/** Returns the labels for the top and bottom of its scale. */
 export function drawAction(canvas, action, view) {
   const [pen, width, height] = surface(canvas);
   const { run, other, preview, robot } = state;
-  if (!run) return;
+  if (!run) return ["", ""];
   const whole = (of, column) => ({ values: of[column], first: 0, length: of.length });
   const traces = [
     other && [whole(other, "asked"), COMPARED, 1.5],
@@ -43,9 +44,13 @@ export function drawAction(canvas, action, view) {
     .map(([column, ...style]) => [[...visible(column, view, width, action)], ...style]);
 
   const points = traces.flatMap(([each]) => each);
-  const least = LEAST_RANGE * (robot.high[action] - robot.low[action]);
-  const low = Math.min(Math.max(0, robot.low[action]), ...points.map((each) => each[1]));
-  const high = Math.max(low + least, ...points.map((each) => each[2]));
+  const step = roundStep((robot.high[action] - robot.low[action]) / STEPS);
+  const least = Math.min(Math.max(-step, robot.low[action]), ...points.map((each) => each[1]));
+  const most = Math.max(least + 2 * step, ...points.map((each) => each[2]));
+  const [low, high] = [
+    step * Math.floor(least / step + 1e-3),
+    step * Math.ceil(most / step - 1e-3),
+  ];
   const x = (tick) => ((tick + 0.5 - view.start) / (view.stop - view.start)) * width;
   const y = (value) => PADDING + ((high - value) / (high - low)) * (height - 2 * PADDING);
 
@@ -60,14 +65,7 @@ export function drawAction(canvas, action, view) {
     }
     Object.assign(pen, { strokeStyle, lineWidth }).stroke();
   }
-  Object.assign(pen, { fillStyle: MUTED, strokeStyle: "#fff", lineWidth: 3 });
-  for (const [value, top] of [
-    [high, 14],
-    [low, height - 4],
-  ]) {
-    pen.strokeText(+value.toPrecision(2), 4, top);
-    pen.fillText(+value.toPrecision(2), 4, top);
-  }
+  return [high, low].map((value) => String(+value.toPrecision(3)));
 }
 
 /** Times, the path's colours, and bars for tags and for advice already given. */

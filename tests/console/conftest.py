@@ -1,0 +1,86 @@
+import shutil
+from contextlib import ExitStack, closing
+
+import numpy as np
+import pytest
+
+from pacenote.tools import Teacher
+from pacenote.tools.console.automation import (
+    find_chromium,
+    headless_chromium,
+    open_console,
+    running_console,
+)
+from pacenote.tools.local_robot import LocalRobot
+from pacenote.tools.scripted.coaching import demonstrate_primitives
+from support.faulty_link import FaultyLink
+
+
+@pytest.fixture(scope="module")  # while it lasts, no other test could run an event loop
+def browser():
+    if not find_chromium():
+        pytest.skip("there is no chromium on PATH")
+    with headless_chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def taught(tmp_path_factory):
+    """A skill that can drive. Its latest run goes twice round a small ring."""
+    skill = tmp_path_factory.mktemp("taught") / "taught.skill"
+    with LocalRobot(skill, lockstep=True) as robot, Teacher(robot.address, robot.key) as teacher:
+        demonstrate_primitives(teacher, np.random.default_rng(0))
+        around = np.linspace(0, 2 * np.pi, 120, endpoint=False)
+        teacher.place(track=4 * np.column_stack([np.cos(around), np.sin(around)]))
+        assert teacher.practice(laps=2).outcome == "lap"
+    return skill
+
+
+@pytest.fixture(scope="module")
+def robot(taught, tmp_path_factory):
+    with LocalRobot(shutil.copy(taught, tmp_path_factory.mktemp("robot"))) as robot:
+        yield robot
+
+
+@pytest.fixture
+def teacher(robot):
+    """A second client, to check what the robot really holds and does."""
+    with Teacher(robot.address, robot.key) as teacher:
+        teacher.place()
+        yield teacher
+
+
+@pytest.fixture(scope="module")
+def link(robot):
+    with closing(FaultyLink(robot.address)) as link:
+        yield link
+
+
+@pytest.fixture(scope="module")
+def url(robot, link):
+    with running_console(link.address, robot.key) as url:
+        yield url
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens consoles, and fails the test if one throws or asks another host for anything."""
+    trouble = []
+
+    def visit(url, script=""):
+        page = pages.enter_context(closing(browser.new_page()))
+        page.on("pageerror", lambda error: trouble.append(error.stack))
+        page.on("console", lambda line: "Security Policy" in line.text and trouble.append(line))
+        page.add_init_script(script)
+        open_console(page, url)
+        return page
+
+    with ExitStack() as pages:
+        yield visit
+    assert trouble == []
+
+
+@pytest.fixture
+def page(visit, url, link, robot):
+    link.robot, link.down, link.udp, link.replies = robot.address, False, True, True
+    return visit(url)

@@ -1,0 +1,270 @@
+"""Teaching through the page, in Chromium, against a robot process."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from pacenote.controller.skill.runs import Control
+from pacenote.tools import Teacher
+from pacenote.tools.console.automation import open_console, running_console
+from pacenote.tools.local_robot import LocalRobot
+from support import puppet
+from support.console import (
+    button,
+    despite_stalls,
+    drag,
+    finish,
+    for_ticks,
+    on_map,
+    start,
+    until,
+    wait,
+)
+
+expect.set_options(timeout=20_000)
+
+MARKUP = "<img src=x onerror=window.hacked=1>"
+
+
+@pytest.fixture
+def ring(page, teacher):
+    """The page shows the run that goes twice round a ring."""
+    run = next(run for run in teacher.runs() if run.outcome == "lap")
+    page.get_by_role("tab", name="History").click()
+    button(page, f"Run {run.number}: practice").click()
+    wait(page, f"state.run?.id === '{run.id}'")
+    return run
+
+
+def test_from_an_empty_skill_by_keys_alone(visit, tmp_path):
+    with (
+        LocalRobot(tmp_path / "new.skill") as robot,
+        Teacher(robot.address, robot.key) as teacher,
+        running_console(robot.address, robot.key) as url,
+    ):
+        page = visit(url)
+        keys = page.keyboard
+        expect(page.locator("#guide")).to_contain_text("knows nothing yet")
+        keys.press("p")
+        expect(page.locator("#notice")).to_contain_text("demonstrate first")
+
+        def show_then_practise():
+            start(page, "m")
+            keys.down("ArrowUp")
+            for_ticks(page, 50)
+            expect(page.locator("#who")).to_have_text("You are teaching")
+            keys.up("ArrowUp")
+            wait(page, "!state.live.moving")
+            start(page, "p")
+            for_ticks(page, 40)
+            pressed = page.evaluate("state.ticks")
+            keys.press("t")
+            return pressed, finish(page, teacher)
+
+        pressed, before = despite_stalls(page, teacher, show_then_practise)
+        (shown,) = teacher.lessons()
+        assert shown.kind == "demonstration"
+        assert before["asked"][-10:, 0] == pytest.approx(1.4, abs=0.05)
+
+        keys.press("n")
+        tag = page.evaluate("state.selection")
+        assert tag["start"] < pressed - 9 < tag["stop"]
+        keys.press("Control+a")
+        keys.press("2")
+        wait(page, "state.preview")
+        previewed = page.evaluate("state.preview.values.at(-2)")
+        assert previewed == pytest.approx(4 / 3 * before["asked"][-1, 0], rel=1e-3)
+        assert teacher.lessons() == [shown]
+        keys.press("Enter")
+        expect(page.locator("#notice")).to_contain_text("Stored on the robot: “Faster”")
+        advice = teacher.lessons()[-1]
+        assert (advice.run, advice.start, advice.stop) == (before.id, 0, len(before))
+
+        def speed_in_practice():
+            start(page, "p")
+            for_ticks(page, 25)
+            return finish(page, teacher)["asked"][15:25, 0].mean()
+
+        assert despite_stalls(page, teacher, speed_in_practice) > 1.5
+        keys.press("Control+z")
+        until(lambda: teacher.lessons() == [shown])
+        expect(page.locator("#notice")).to_contain_text("Undone on the robot")
+        assert despite_stalls(page, teacher, speed_in_practice) < 1.45
+        keys.press("Control+Shift+z")
+        until(lambda: teacher.lessons() == [shown, advice])
+
+        open_console(page, url)  # a reload: all of it comes back from the robot
+        wait(page, f"state.run?.id === '{teacher.runs()[-1].id}'")
+        page.get_by_role("tab", name="History").click()
+        expect(page.locator("#runs > li")).to_have_count(len(teacher.runs()))
+        expect(page.locator(".lesson:not(.undone)")).to_contain_text(["Faster", "Demonstration"])
+        assert page.locator(".bars").first.get_by_role("button").count() >= 3
+        button(page, "Overlay").last.click()
+        expect(page.locator("#legend")).to_contain_text("Run 1")
+
+
+def test_a_takeover_is_learned_and_only_p_hands_back(page, teacher):
+    def take_over():
+        start(page, "p")
+        for_ticks(page, 5)
+        page.keyboard.down("ArrowUp")
+        for_ticks(page, 10)
+        page.keyboard.up("ArrowUp")
+        for_ticks(page, 10)
+        assert page.evaluate("state.driver") == "teacher"
+        page.keyboard.press("p")
+        wait(page, "state.driver === 'policy'", timeout=5)
+        for_ticks(page, 3)
+        return finish(page, teacher)
+
+    run = despite_stalls(page, teacher, take_over)
+    assert [each.kind for each in teacher.lessons() if each.run == run.id] == ["takeover"]
+    assert run["control"][-1] == Control.POLICY
+
+
+def test_driving_without_teaching_and_steering_left(page, teacher):
+    page.keyboard.press("l")
+
+    def drive():
+        start(page, "m")
+        page.keyboard.down("w")
+        page.keyboard.down("a")
+        wait(page, "state.live.applied[1] > 0.2", timeout=5)
+        page.keyboard.up("a")
+        page.keyboard.up("w")
+        return finish(page, teacher)
+
+    run = despite_stalls(page, teacher, drive)
+    assert run["applied"][:, 0].max() > 0
+    assert run.id not in [each.run for each in teacher.lessons()]
+
+
+def test_on_overlapping_laps_a_selection_is_one_pass(page, ring):
+    lap = ring.ticks // 2
+    first, last = lap + lap // 4, lap + lap // 2
+    drag(page, *(on_map(page, int(tick)) for tick in np.linspace(first, last, 5)))
+    chosen = page.evaluate("state.selection")
+    assert chosen["stop"] - chosen["start"] == pytest.approx(last - first, abs=15)
+
+    page.keyboard.press("Escape")
+    clicked = []
+    for _ in range(2):
+        page.mouse.click(*on_map(page, last))
+        clicked.append(page.evaluate("state.selection"))
+    assert [each["stop"] - each["start"] for each in clicked] == [1, 1]
+    assert abs(clicked[0]["start"] - clicked[1]["start"]) == pytest.approx(lap, abs=30)
+    expect(page.locator("#shares")).to_contain_text("Demonstration, run")
+
+
+def test_a_tag_held_in_replay_allows_for_reaction_time(page, ring):
+    page.keyboard.press("Control+a")
+    page.keyboard.press("r")
+    wait(page, "state.cursor > 30")
+    page.evaluate("addEventListener('keydown', () => { window.at ??= state.cursor; })")
+    page.keyboard.down("t")
+    wait(page, "state.cursor > at + 30")
+    page.keyboard.press("r")
+    page.keyboard.up("t")
+    pressed, released, tags = page.evaluate("[at, state.cursor, state.tags]")
+    assert tags == [{"start": pressed - 9 - 15, "stop": released - 9 + 1}]
+
+
+def test_opposite_advice_is_suggested_as_a_conflict(page, teacher, ring):
+    lessons = [teacher.advise(ring.id, 200, 400, "turn-step", sign) for sign in "+-"]
+    page.get_by_role("tab", name="Coach").click()
+    expect(button(page, "Lessons conflict").first).to_be_visible()
+    for lesson in lessons:
+        teacher.undo(lesson.id)
+    expect(button(page, "Lessons conflict")).to_have_count(0)
+
+
+def test_building_an_operator_whose_name_stays_text(page, teacher, ring):
+    page.keyboard.press("Control+a")
+    page.get_by_role("tab", name="Build").click()
+    page.get_by_label("Name", exact=True).fill(MARKUP)
+    for child in ("turn", "speed"):
+        page.get_by_label("Add a step").select_option(child)
+    button(page, "Move up").last.click()
+    page.get_by_label("To, %").first.fill("50")
+    page.get_by_label("Step 2").select_option("+")
+    page.get_by_label("Parameter name").fill("late")
+    wait(page, "state.preview && state.advice.parameter === 'late'")
+    previewed = np.reshape(page.evaluate("[...state.preview.values]"), (-1, 2))
+    button(page, "Save to the skill").click()
+    expect(page.locator("#notice")).to_contain_text(MARKUP)
+
+    (saved,) = (each for each in teacher.operators() if each.name == MARKUP)
+    assert [(each.operator, each.stop) for each in saved.children] == [("speed", 0.5), ("turn", 1)]
+    assert saved.parameters == {"late": ("-", "+")}
+    assert previewed == pytest.approx(teacher.preview(ring.id, 0, ring.ticks, MARKUP, "late"))
+
+    page.get_by_label("Add a step").select_option(MARKUP)
+    button(page, "Save to the skill").click()
+    expect(page.locator("#builder-error")).to_contain_text("cycle")
+    assert saved in teacher.operators()
+
+    page.get_by_role("tab", name="Coach").click()
+    button(page, MARKUP).click()
+    page.keyboard.press("Enter")
+    page.get_by_role("tab", name="History").click()
+    expect(page.locator("#runs")).to_contain_text(f"{MARKUP}: late")
+    assert page.evaluate("[window.hacked, document.images.length]") == [None, 1]
+    teacher.undo(teacher.lessons()[-1].id)
+
+
+def test_a_lesson_in_flight_when_the_link_breaks_is_applied_once(page, teacher, link, ring):
+    before = len(teacher.lessons())
+    page.keyboard.press("Control+a")
+    page.keyboard.press("1")
+    wait(page, "state.preview")
+    # One step in the page, so that no other request can be the one whose reply is lost.
+    page.expose_function("loseReplies", lambda: setattr(link, "replies", False))
+    page.evaluate(
+        """async () => {
+            await new Promise((resolve) => watch(["delay"], resolve));
+            await loseReplies();
+            document.getElementById("apply").click();
+        }"""
+    )
+    until(lambda: len(teacher.lessons()) == before + 1)
+    link.down, link.replies = True, True
+    expect(page.locator("#banner")).to_contain_text("1 lesson waiting")
+    link.down = False
+    expect(page.locator("#notice")).to_contain_text("Stored on the robot: “Slower”")
+    expect(page.locator("#banner")).to_be_hidden()
+    assert len(teacher.lessons()) == before + 1
+
+
+def test_a_task_with_other_actions_and_no_ground_path_is_taught_on_the_plots(visit, tmp_path):
+    key = tmp_path / "pair.key"
+    command = [sys.executable, "-P", puppet.__file__, tmp_path / "s", f"--key={key}", "--until-eof"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as robot:
+        address = robot.stdout.readline().split()[-1].decode()
+        with Teacher(address, key) as teacher, running_console(address, key) as url:
+            page, actions = visit(url), teacher.robot.task.actions
+            expect(page.locator("#plot-rows canvas")).to_have_count(len(actions))
+            pan = next(i for i, each in enumerate(actions) if "pan" in each.name)
+
+            def look_left():
+                start(page, "m")
+                page.keyboard.down("ArrowLeft")
+                for_ticks(page, 15)
+                page.keyboard.up("ArrowLeft")
+                for_ticks(page, 5)
+                return finish(page, teacher)
+
+            moved = np.ptp(despite_stalls(page, teacher, look_left)["applied"], axis=0)
+            assert list(np.flatnonzero(moved > 0.1)) == [pan]
+
+            box = page.locator("#plot-rows canvas").first.bounding_box()
+            drag(page, *((box["x"] + box["width"] * x, box["y"] + 9) for x in (0.3, 0.6)))
+            page.get_by_label("Action", exact=True).select_option(actions[pan].name)
+            button(page, f"Raise {actions[pan].name}").click()
+            page.keyboard.press("Enter")
+            expect(page.locator("#notice")).to_contain_text("Stored on the robot")
+            advice, ticks = teacher.lessons()[-1], teacher.runs()[-1].ticks
+            assert advice.operator == f"{actions[pan].name}-step"
+            assert (advice.start, advice.stop) == pytest.approx((0.3 * ticks, 0.6 * ticks), abs=2)
