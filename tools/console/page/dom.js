@@ -27,9 +27,14 @@ export function picker(ariaLabel, choices, value, pick) {
   return el("select", { ariaLabel, value, onchange: (event) => pick(event.target.value) }, options);
 }
 
-/** A cleared 2D context in CSS pixels, with the canvas's width and height. */
+/** A fresh pen for a canvas in the page, with its width and height. */
 export function surface(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;
+  return [freshPen(canvas, width, height), width, height];
+}
+
+/** Size and clear a canvas, and give a 2D context that counts in CSS pixels. */
+export function freshPen(canvas, width, height) {
   const [across, down] = [width, height].map((size) => Math.round(size * devicePixelRatio));
   if (canvas.width !== across || canvas.height !== down) {
     Object.assign(canvas, { width: across, height: down });
@@ -39,7 +44,7 @@ export function surface(canvas) {
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.lineJoin = pen.lineCap = "round";
   pen.font = "600 12px Inter, system-ui, sans-serif";
-  return [pen, width, height];
+  return pen;
 }
 
 /** Follow a press until it ends. `click` runs instead if the pointer never really moved. */

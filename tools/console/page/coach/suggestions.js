@@ -4,6 +4,7 @@ import { ask, oneAtATime } from "../link.js";
 import { RATE } from "../numbers.js";
 import { POLICY } from "../run.js";
 import { set, state, watch } from "../store.js";
+import { duration } from "../words.js";
 
 const NO_FAILURE = /^(lap|time is up|goal|done)|teacher|emergency/i;
 const BEFORE_FAILURE = 1.5 * RATE;
@@ -19,7 +20,7 @@ function stretches(run, reason, test, stride = 1) {
     if (!test(tick)) continue;
     const stop = Math.min(tick + stride, run.length);
     if (found.at(-1)?.stop >= tick - BRIEF) found.at(-1).stop = stop;
-    else found.push({ start: tick, stop, reason });
+    else found.push({ start: tick, stop, reason: `${reason} at ${duration(tick / RATE)}` });
   }
   const size = ({ start, stop }) => stop - start;
   const longest = found.filter((each) => size(each) >= BRIEF).sort((a, b) => size(b) - size(a));

@@ -5,6 +5,7 @@ import { camera } from "./camera.js";
 
 const STROKE = 4; // px
 const CELL = 3; // px
+const BATCH = 64; // strokes in a path; one huge path is far slower to rasterise
 
 let inked = new Uint8Array(0); // per cell, a bit for each shade
 
@@ -19,7 +20,7 @@ export function drawPath(pen, run, { shades, of }, start = 0, stop = run.length)
       ? ((y / CELL) | 0) * columns + ((x / CELL) | 0)
       : -1;
 
-  const paths = shades.map(() => new Path2D());
+  const batches = shades.map(() => ({ paths: [], strokes: 0 }));
   const { pose } = run;
   let [fromX, fromY, penDown] = [NaN, NaN, -1];
   for (let i = start; i < stop; i++) {
@@ -33,8 +34,12 @@ export function drawPath(pen, run, { shades, of }, start = 0, stop = run.length)
     const middle = cellAt((x + fromX) / 2, (y + fromY) / 2);
     const covered = inked[from] & inked[middle] & inked[to] & bit;
     if (length >= 0 && (from >= 0 || to >= 0) && !covered) {
-      if (penDown !== shade) paths[shade].moveTo(fromX, fromY);
-      paths[shade].lineTo(x, y);
+      const batch = batches[shade];
+      const full = batch.strokes++ % BATCH === 0;
+      if (full) batch.paths.push(new Path2D());
+      const path = batch.paths.at(-1);
+      if (full || penDown !== shade) path.moveTo(fromX, fromY);
+      path.lineTo(x, y);
       penDown = shade;
       for (const cell of [from, middle, to]) if (cell >= 0) inked[cell] |= bit;
     } else {
@@ -46,7 +51,7 @@ export function drawPath(pen, run, { shades, of }, start = 0, stop = run.length)
   for (const [i, { colour, width }] of shades.entries()) {
     pen.strokeStyle = colour;
     pen.lineWidth = width;
-    pen.stroke(paths[i]);
+    for (const path of batches[i].paths) pen.stroke(path);
   }
 }
 

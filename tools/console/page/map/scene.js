@@ -5,6 +5,7 @@ import { BLUE, COMPARED, colouring, INK, MUTED, SELECTED } from "../palette.js";
 import { state } from "../store.js";
 import { actionIndex, onWheels } from "../words.js";
 import { camera } from "./camera.js";
+import { drawKept } from "./layer.js";
 import { drawPath, plain } from "./path.js";
 
 const LINES = {
@@ -18,11 +19,16 @@ const LOOK_AHEAD = 1.2; // seconds of the present command that are drawn ahead o
 
 export function drawScene(pen) {
   const { run, other, selection, cursor, live, tags } = state;
-  drawScenery(pen);
-  if (other) drawPath(pen, other, plain(COMPARED, 2.5));
+  const shading = colouring(run, state.colouring);
+  const drawGround = (pen) => {
+    drawScenery(pen);
+    if (other) drawPath(pen, other, plain(COMPARED, 2.5));
+    if (run) drawPath(pen, run, shading);
+  };
+  if (state.following || state.driver !== "nobody")
+    drawGround(pen); // new in every frame
+  else drawKept(pen, [run, state.ticks, other, state.scenery, state.colouring], drawGround);
   if (run) {
-    const shading = colouring(run, state.colouring);
-    drawPath(pen, run, shading);
     if (selection) {
       // Over the whole path, so that it is plain which of several passes is selected.
       const { start, stop } = selection;
