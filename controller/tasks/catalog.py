@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 from ...drivers.interface import Body
+from .aibo import AIBO_TASKS
+from .obstacle import ObstacleTask
 from .positioning import PositioningTask
 from .racetrack import racetrack
 from .route import RouteTask
@@ -12,6 +14,8 @@ TASKS: dict[str, Callable[[Body, Site], Task]] = {
     "racetrack": racetrack,
     "route": RouteTask,
     "positioning": PositioningTask,
+    "obstacle": ObstacleTask,
+    **AIBO_TASKS,
 }
 
 

@@ -139,13 +139,18 @@ class AiboWorld(Simulator):
             self._region(self.goal, GOAL_WIDTH, GOAL_HEIGHT, fill=1.0),
         )
 
-    def _region(self, place: complex, width: float, height: float, fill: float) -> Region | None:
-        """An upright shape that faces the camera, cut off at the edges of the image."""
+    def from_head(self, place: complex, height: float) -> tuple[float, float, float]:
+        """How far a point truly is ahead, left and up of the head's pivot, as the camera points."""
         tilt, pan, nod = self.joints[:3]
         local = self.pose.local(place)
-        ahead, up = _turned(local.real - NECK_BASE[0], height / 2 - NECK_BASE[1], tilt)
+        ahead, up = _turned(local.real - NECK_BASE[0], height - NECK_BASE[1], tilt)
         ahead, left = _turned(ahead, local.imag, pan)
         ahead, up = _turned(ahead, up - NECK_LENGTH, nod)
+        return ahead, left, up
+
+    def _region(self, place: complex, width: float, height: float, fill: float) -> Region | None:
+        """An upright shape that faces the camera, cut off at the edges of the image."""
+        ahead, left, up = self.from_head(place, height / 2)
         ahead -= NOSE_LENGTH
         if ahead < 0.01:
             return None
