@@ -1,6 +1,6 @@
 """What the tasks of a wheeled base share: two actions, and the speeds among the features."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -15,11 +15,16 @@ SPEEDS_EMPHASIS = 0.3
 
 
 class DrivingTask(Task):
+    speed_emphasis = SPEEDS_EMPHASIS
+
     def __init__(self, body: Body, site: Site, name: str, features: Iterable[Feature]) -> None:
         super().__init__(body, site)
         self.require(name, "speed", "turn", "pose")
         actions = self.action("speed", step=0.1), self.action("turn", step=0.2, flips=True)
-        speeds = [Feature(a.name, a.unit, a.low, a.high, SPEEDS_EMPHASIS, a.flips) for a in actions]
+        speeds = [
+            Feature(each.name, each.unit, each.low, each.high, emphasis, each.flips)
+            for each, emphasis in zip(actions, (self.speed_emphasis, SPEEDS_EMPHASIS), strict=True)
+        ]
         self.spec = TaskSpec(name, (*speeds, *features), actions, DRIVING_OPERATORS, mirror=True)
         self._speed, self._turn = body.slots["speed"].start, body.slots["turn"].start
 
@@ -36,6 +41,10 @@ class LaneTask(DrivingTask):
     def __init__(self, body: Body, site: Site, name: str) -> None:
         lane = [Feature(f"lane at {x:g} m", "m", -REACH, REACH, flips=True) for x in LOOKAHEADS]
         super().__init__(body, site, name, lane)
+
+    def pace(self, action: Sequence[float]) -> float:
+        """It knows only the lane ahead, so the policy never reverses. A teacher may."""
+        return float(action[0] >= 0)
 
     def lane_observation(self, sensors: Vector, middle: list[complex]) -> Vector | None:
         lane = lane_offsets(middle)

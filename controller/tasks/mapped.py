@@ -61,7 +61,7 @@ class MappedTask(LaneTask):
         braking = BRAKING * self.spec.actions[0].max_change
         late = braking * BRAKING_DELAY
         allowed = math.sqrt(late**2 + 2 * braking * max(self._remaining(), 0.0)) - late
-        return allowed / action[0] if action[0] > allowed else 1.0
+        return allowed / action[0] if action[0] > allowed else super().pace(action)
 
     def _remaining(self) -> float:
         follower = self._follower

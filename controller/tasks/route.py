@@ -1,18 +1,27 @@
 """Drive a path once from the start mark, and it becomes the lane to follow."""
 
+from cmath import rect
+
 import numpy as np
 
 from ...drivers.ground import Pose
 from ...drivers.interface import Body, Vector
 from ...drivers.sim.track import Track
-from .follower import Follower
+from .follower import STATIONS, Follower
 from .mapped import END_ZONE, MappedTask
 from .task import STANDING_SPEED, Site
 
 CRUISING = 0.9  # of the top speed asked in the last stretch
+AIM = int(np.abs(STATIONS - 1.2).argmin())  # the station that a driver steers for
+SWING = 0.5  # rad
+SWING_GROWS = 2.0  # m; the few frames of pulling away must match a robot that stands on the mark
+GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly, whichever frames the model keeps
 
 
 class RouteTask(MappedTask):
+    # One drive at a steady speed has little spread, so any other speed would seem far from it.
+    speed_emphasis = 0.05
+
     def __init__(self, body: Body, site: Site) -> None:
         super().__init__(body, site, "route", marks=("start",))
         self._max_stray = site.max_stray
@@ -39,10 +48,22 @@ class RouteTask(MappedTask):
         observations = np.full((len(poses), len(self.spec.features)), np.nan)
         for tick in range(_final_stop(poses, speeds)):
             middle = follower.middle(Pose(*poses[tick].tolist()))
-            observation = self.lane_observation(sensors[tick], middle)
+            observation = self.lane_observation(sensors[tick], _swung(middle, tick, follower.along))
             if observation is not None and min(speeds[tick], observation[0]) > -STANDING_SPEED:
                 observations[tick] = observation
         return observations
+
+
+def _swung(middle: list[complex], tick: int, along: float) -> list[complex]:
+    """The lane, turned about the point that the teacher was steering for.
+
+    The drive that makes a route is never off it, so it shows no way back. But the teacher's action
+    would have served for any lane through that point.
+    """
+    if not middle:
+        return middle
+    swing = rect(1.0, SWING * min(along / SWING_GROWS, 1) * (2 * (tick * GOLDEN % 1) - 1))
+    return [middle[AIM] + (point - middle[AIM]) * swing for point in middle]
 
 
 def _final_stop(poses: Vector, speeds: Vector) -> int:
