@@ -1,9 +1,11 @@
 """Learners in fixed memory."""
 
 from ._core import (
+    LWPR,
     SOGP,
     VECTOR_PATH,
     VECTOR_PATHS,
+    Learner,
     LocalLinear,
     NeighborIndex,
     NeighborModel,
@@ -11,9 +13,11 @@ from ._core import (
 )
 
 __all__ = [
+    "LWPR",
     "SOGP",
     "VECTOR_PATH",
     "VECTOR_PATHS",
+    "Learner",
     "LocalLinear",
     "NeighborIndex",
     "NeighborModel",

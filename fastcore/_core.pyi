@@ -93,3 +93,25 @@ class SOGP(Learner):
     def learn(self, x: ArrayLike, y: ArrayLike, weight: ArrayLike = 1.0) -> None: ...
     def variance(self, x: ArrayLike) -> _Floats: ...
     def basis(self) -> _Floats: ...
+
+class LWPR(Learner):
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        capacity: int = 1000,
+        init_d: ArrayLike | None = None,
+        w_gen: float = 0.2,
+        *,
+        length_scale: ArrayLike = 1.0,
+        output_scale: ArrayLike = 1.0,
+        w_prune: float = 0.9,
+        blend: bool = True,
+        cutoff: float = 0.001,
+        metric_rate: float = 50.0,
+        penalty: float = 1e-6,
+        projections: int = 8,
+        add_threshold: float = 0.5,
+    ) -> None: ...
+    def learn(self, x: ArrayLike, y: ArrayLike, weight: ArrayLike = 1.0) -> None: ...
+    def deviation(self, x: ArrayLike) -> _Floats: ...

@@ -5,9 +5,9 @@
 cimport cython
 cimport numpy as cnp
 from libc.float cimport FLT_MAX
-from libc.math cimport INFINITY, exp, fabs, sqrt
+from libc.math cimport INFINITY, NAN, exp, fabs, log, sqrt
 from libc.stdint cimport INT32_MAX, INT64_MAX, INT64_MIN, int32_t, int64_t, uint32_t, uint64_t
-from libc.string cimport memchr, memcpy, memset
+from libc.string cimport memchr, memcpy, memmove, memset
 
 import numbers
 import os
@@ -22,10 +22,16 @@ include "vector.pxi"
 include "arguments.pxi"
 include "model.pxi"
 include "tree.pxi"
+include "tree_splits.pxi"
+include "tree_updates.pxi"
+include "tree_export.pxi"
 include "search.pxi"
+include "spacing.pxi"
 include "index.pxi"
 include "neighbor_model.pxi"
 include "weighted_average.pxi"
 include "local_linear.pxi"
 include "symmetric.pxi"
 include "sogp.pxi"
+include "receptive_field.pxi"
+include "lwpr.pxi"

@@ -31,22 +31,22 @@ cdef class NeighborIndex(Model):
                 )
             thread = release_gil_if(rows.count > 16)
             for i in range(rows.count):
-                id[i] = self.tree.add(rows.data + i * self.dims)
+                id[i] = add_point(self.tree, rows.data + i * self.dims)
             regain_gil(thread)
         finally:
             self.end()
         return unwrap(ids)
 
     def remove(self, ids):
-        self.tree.remove_all(self, ids)
+        remove_points(self, self.tree, ids)
 
     def query(self, x, k=1):
         """Distances and ids of the k nearest points, nearest first; ties go to the lower id."""
         return query_rows(self, self.tree, x, k)
 
     cdef dict export(self):
-        return self.tree.export(self)
+        return export_tree(self, self.tree)
 
     cdef int restore(self, dict saved) except -1:
-        self.tree.restore(self, saved)
+        restore_tree(self, self.tree, saved)
         return 0

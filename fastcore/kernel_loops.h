@@ -64,11 +64,33 @@ TARGET static void PATH(add_scaled)(double *sum, double scale, const double *a, 
     for (int at = 0; at < count; at += REALS) AT(reals, sum + at) += scale * AT(reals, a + at);
 }
 
+/* out = scale_a * a + scale_b * b, where `out` may be either. */
+TARGET static void PATH(mix)(
+    double *out, double scale_a, const double *a, double scale_b, const double *b, int count) {
+    for (int at = 0; at < count; at += REALS)
+        AT(reals, out + at) = scale_a * AT(reals, a + at) + scale_b * AT(reals, b + at);
+}
+
 /* sum += (a + scale * b)^2 */
 TARGET static void PATH(add_squares)(
     double *sum, const double *a, double scale, const double *b, int count) {
     for (int at = 0; at < count; at += REALS) {
         reals value = AT(reals, a + at) + scale * AT(reals, b + at);
         AT(reals, sum + at) += value * value;
+    }
+}
+
+/* The tiles on and above the diagonal of rows^T diag(weights) rows, which is `width` square. */
+TARGET static void PATH(gram)(
+    const double *rows, const double *weights, int count, int width, double *product) {
+    for (int top = 0; top < width; top += TILE) {
+        for (int at = top; at < width; at += REALS) {
+            reals sum[TILE] = {0};
+            for (int n = 0; n < count; n++) {
+                reals weighted = weights[n] * AT(reals, rows + n * width + at);
+                EACH(i, TILE) sum[i] += rows[n * width + top + i] * weighted;
+            }
+            EACH(i, TILE) AT(reals, product + (top + i) * width + at) = sum[i];
+        }
     }
 }

@@ -5,9 +5,10 @@ cdef class LocalLinear(NeighborModel):
     """
 
     cdef double ridge
-    cdef double* centre
-    cdef double* offsets  # per input, each neighbour's distance from the centre
-    cdef double* normal  # its lower triangle, then its Cholesky factor
+    cdef int row_size  # a 1 for the intercept, then the inputs, in whole tiles
+    cdef double* design  # a row for each neighbour
+    cdef double* normal
+    cdef double* pivots
     cdef double* solution
 
     def __cinit__(
@@ -17,63 +18,58 @@ cdef class LocalLinear(NeighborModel):
         self.ridge = as_number(ridge, "ridge", 0)
         self.configure(inputs, outputs, capacity, neighbors, length_scale, width)
         self.settings["ridge"] = self.ridge
-        self.centre = <double*>self.scratch(self.inputs, np.float64)
-        self.offsets = <double*>self.scratch((self.inputs, self.neighbors), np.float64)
-        self.normal = <double*>self.scratch((self.inputs, self.inputs), np.float64)
-        self.solution = <double*>self.scratch(self.inputs, np.float64)
+        self.row_size = whole_tiles(1 + self.inputs)
+        self.design = <double*>self.scratch((self.neighbors, self.row_size), np.float64)
+        self.normal = <double*>self.scratch((self.row_size, self.row_size), np.float64)
+        self.pivots = <double*>self.scratch(self.row_size, np.float64)
+        self.solution = <double*>self.scratch(self.row_size, np.float64)
+
+    cdef inline const double* neighbor_input(self, int i) noexcept nogil:
+        return self.sample_inputs + <size_t>id_of(self.matches[i]) * self.inputs
+
+    cdef inline void write_row(self, const double* x, double* row) noexcept nogil:
+        """Measured from the nearest neighbour, which keeps the sums small."""
+        cdef const double* nearest = self.neighbor_input(0)
+        cdef const double* inverse_scale = self.tree.inverse_scale
+        cdef int d
+        row[0] = 1
+        for d in range(self.inputs):
+            row[1 + d] = (x[d] - nearest[d]) * inverse_scale[d]
 
     cdef void fit(self, const double* x, double* y) noexcept nogil:
         # The plane's value at x is a weighted mean of the outputs, so one solve serves them all.
-        cdef int i, a, b, n = self.inputs, found = self.found
-        cdef const double* nearest = self.sample_inputs + <size_t>id_of(self.matches[0]) * n
-        cdef double* offsets = self.offsets
-        cdef double total, scale
-        for a in range(n):
-            scale = self.tree.inverse_scale[a]
-            total = 0
-            for i in range(found):
-                offsets[a * found + i] = scale * (
-                    self.sample_inputs[<size_t>id_of(self.matches[i]) * n + a] - nearest[a]
-                )
-                total += self.shares[i] * offsets[a * found + i]
-            for i in range(found):
-                offsets[a * found + i] -= total
-            self.solution[a] = scale * (x[a] - nearest[a]) - total
-        for a in range(n):
-            for b in range(a + 1):
-                total = 0
-                for i in range(found):
-                    total += self.shares[i] * offsets[a * found + i] * offsets[b * found + i]
-                self.normal[a * n + b] = self.total_weight * total
-            self.normal[a * n + a] += self.ridge
-        solve_symmetric(self.normal, self.solution, n)
-        for i in range(found):
-            total = 0
-            for a in range(n):
-                total += offsets[a * found + i] * self.solution[a]
-            self.shares[i] *= 1 + self.total_weight * total
-        self.average(self.sample_outputs, self.outputs, y)
+        cdef int i, size = self.row_size
+        cdef double ridge = self.ridge / max(self.total_weight, NEGLIGIBLE)
+        for i in range(self.found):
+            prefetch(self.neighbor_input(i))
+            prefetch(self.neighbor_input(i) + self.inputs - 1)
+        for i in range(self.found):
+            self.write_row(self.neighbor_input(i), self.design + i * size)
+        self.write_row(x, self.solution)
+        loops.gram(self.design, self.shares, self.found, size, self.normal)
+        for i in range(1, 1 + self.inputs):
+            self.normal[i * size + i] += ridge
+        self.solve()
+        for i in range(self.found):
+            self.shares[i] *= loops.dot(self.design + i * size, self.solution, size)
+        self.average(y)
 
-
-cdef void solve_symmetric(double* matrix, double* vector, int n) noexcept nogil:
-    """Cholesky, in place. An unknown that the earlier ones already explain is set to zero."""
-    cdef int i, j, k
-    cdef double total
-    for i in range(n):
-        for j in range(i + 1):
-            total = matrix[i * n + j]
-            for k in range(j):
-                total -= matrix[i * n + k] * matrix[j * n + k]
-            if j < i:
-                matrix[i * n + j] = total * matrix[j * n + j]
-            elif total > 1e-11 * matrix[i * n + i] + 1e-200:
-                matrix[i * n + i] = 1 / sqrt(total)
-            else:
-                matrix[i * n + i] = 0
-        for k in range(i):
-            vector[i] -= matrix[i * n + k] * vector[k]
-        vector[i] *= matrix[i * n + i]
-    for i in range(n - 1, -1, -1):
-        vector[i] *= matrix[i * n + i]
-        for k in range(i):
-            vector[k] -= matrix[i * n + k] * vector[i]
+    cdef void solve(self) noexcept nogil:
+        """Elimination on the upper triangle. An unknown that earlier ones explain is set to 0."""
+        cdef int i, j, first, size = self.row_size, unknowns = 1 + self.inputs
+        cdef double* solution = self.solution
+        cdef double* row
+        cdef double factor
+        for i in range(unknowns):
+            self.pivots[i] = 1e-11 * self.normal[i * size + i] + NEGLIGIBLE
+        for i in range(unknowns):
+            row = self.normal + i * size
+            self.pivots[i] = 1 / row[i] if row[i] > self.pivots[i] else 0
+            for j in range(i + 1, unknowns):
+                factor, first = -row[j] * self.pivots[i], j // TILE * TILE
+                loops.add_scaled(self.normal + j * size + first, factor, row + first, size - first)
+                solution[j] += factor * solution[i]
+        for i in range(unknowns - 1, -1, -1):
+            solution[i] *= self.pivots[i]
+            for j in range(i):
+                solution[j] -= self.normal[j * size + i] * solution[i]

@@ -4,6 +4,8 @@ cdef enum:
     MAX_NEIGHBORS = 4096
     EVICTION_CANDIDATES = 8
 
+cdef double NEGLIGIBLE = 1e-200
+
 SAMPLE_ARRAYS = ("inputs", "outputs", "weights", "tags", "serials")
 
 
@@ -97,9 +99,9 @@ cdef class NeighborModel(Learner):
 
     cdef int store(self, const double* x, const double* y) noexcept nogil:
         if self.tree.counts.points == self.tree.capacity:
-            self.tree.remove(self.most_redundant())
+            remove_point(self.tree, self.most_redundant())
             self.counts.evicted += 1
-        cdef size_t id = self.tree.add(x)
+        cdef size_t id = add_point(self.tree, x)
         memcpy(self.sample_inputs + id * self.inputs, x, self.inputs * sizeof(double))
         memcpy(self.sample_outputs + id * self.outputs, y, self.outputs * sizeof(double))
         self.serials[id] = self.counts.learned
@@ -148,12 +150,15 @@ cdef class NeighborModel(Learner):
         cdef double spread = 2 * self.width * self.width if self.width else farthest / 2
         cdef double rate = -1 / spread if spread else 0
         cdef double total = 0
+        for i in range(found):
+            prefetch(self.weights + id_of(self.matches[i]))
+            prefetch(self.sample_outputs + <size_t>id_of(self.matches[i]) * self.outputs)
         # Measured from the nearest, so that the largest kernel value is 1 and cannot underflow.
         for i in range(found):
             self.shares[i] = exp(rate * (squared_of(self.matches[i]) - nearest))
             total += self.shares[i] * self.weights[id_of(self.matches[i])]
         self.total_weight = total
-        if total > 1e-200:
+        if total > NEGLIGIBLE:
             for i in range(found):
                 self.shares[i] *= self.weights[id_of(self.matches[i])]
         else:
@@ -164,19 +169,21 @@ cdef class NeighborModel(Learner):
         for i in range(found):
             self.shares[i] /= total
 
-    cdef void average(self, const double* table, size_t width, double* mean) noexcept nogil:
-        cdef size_t column
+    cdef void average(self, double* y) noexcept nogil:
+        cdef size_t output, outputs = self.outputs
         cdef double total
         cdef int i
-        for column in range(width):
+        for output in range(outputs):
             total = 0
             for i in range(self.found):
-                total += self.shares[i] * table[id_of(self.matches[i]) * width + column]
-            mean[column] = total
+                total += (
+                    self.shares[i] * self.sample_outputs[id_of(self.matches[i]) * outputs + output]
+                )
+            y[output] = total
 
     cdef void fit(self, const double* x, double* y) noexcept nogil:
         """Predicts from the weighed neighbours. `y` may be `x`."""
-        self.average(self.sample_outputs, self.outputs, y)
+        self.average(y)
 
     cdef int begin_predicting(self, Rows* rows) except -1:
         self.tree.check_range(rows)
@@ -336,17 +343,17 @@ cdef class NeighborModel(Learner):
         self.write("weights", chosen, as_amounts(w, cnp.PyArray_SIZE(chosen), "weight", 0))
 
     def remove(self, ids):
-        self.tree.remove_all(self, ids)
+        remove_points(self, self.tree, ids)
 
     cdef dict export(self):
-        saved = self.tree.export(self)
+        saved = export_tree(self, self.tree)
         for name in SAMPLE_ARRAYS:
             saved[name] = self.arrays[name][saved["ids"]]
         saved["counts"] = self.arrays["counts"].copy()
         return saved
 
     cdef int restore(self, dict saved) except -1:
-        ids = self.tree.restore(self, saved)
+        ids = restore_tree(self, self.tree, saved)
         for name in SAMPLE_ARRAYS:
             array = self.arrays[name]
             array[ids] = saved_array(saved, name, (len(ids), *array.shape[1:]), array.dtype)

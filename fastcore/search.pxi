@@ -6,23 +6,8 @@
 
 cdef enum:
     MOST_SORTED = 64  # more matches than this are kept as a heap
-
-
-cdef union FloatBits:
-    float value
-    uint32_t bits
-
-
-cdef inline uint64_t as_match(float squared, int32_t id) noexcept nogil:
-    cdef FloatBits distance
-    distance.value = squared
-    return <uint64_t>distance.bits << 32 | <uint32_t>id
-
-
-cdef inline float squared_of(uint64_t match) noexcept nogil:
-    cdef FloatBits distance
-    distance.bits = match >> 32
-    return distance.value
+    CACHED_POINTS = 8000  # a larger tree is worth fetching ahead
+    FETCHED_ROWS = 8
 
 
 cdef inline int32_t id_of(uint64_t match) noexcept nogil:
@@ -46,59 +31,78 @@ cdef void sift_down(uint64_t* heap, int size, uint64_t match) noexcept nogil:
     heap[place] = match
 
 
-cdef inline void keep(Search* search, uint64_t match) noexcept nogil:
-    cdef uint64_t* matches = search.matches
-    cdef int place = search.k - 1
-    if search.k > MOST_SORTED:
-        sift_down(matches, search.k, match)
-        search.worst = matches[0]
-        return
-    while place and matches[place - 1] > match:
-        matches[place] = matches[place - 1]
-        place -= 1
-    matches[place] = match
-    search.worst = matches[search.k - 1]
-
-
-cdef void visit(Tree tree, Search* search, int block, int level) noexcept nogil:
+cdef inline void visit_leaf(Tree tree, Search* search, int leaf) noexcept nogil:
     cdef float[LEAF_SIZE] squared
-    cdef const int32_t* entries = tree.entries(block)
-    cdef float bound = squared_of(search.worst)
-    cdef uint32_t lanes
+    cdef const int32_t* ids = tree.entries(leaf)
+    cdef uint32_t lanes = loops.point_distances(
+        tree.rows(leaf), tree.point, tree.dims, squared_of(search.worst), squared
+    )
     cdef uint64_t match
     cdef int lane
-    if level == 0:
-        lanes = loops.point_distances(tree.rows(block), tree.point, tree.dims, bound, squared)
-        while lanes:
-            lane = lowest_bit(lanes)
-            lanes &= lanes - 1
-            match = as_match(squared[lane], entries[lane])
-            if match < search.worst:
-                keep(search, match)
+    if lanes and 1 < search.k <= MOST_SORTED:
+        loops.merge_matches(search.matches, search.k, squared, ids, lanes)
+        search.worst = search.matches[search.k - 1]
         return
-    lanes = loops.box_distances(tree.rows(block), tree.point, tree.dims, bound, squared)
     while lanes:
-        lane = loops.nearest_lane(squared, lanes)
-        if squared[lane] > squared_of(search.worst):
-            return
-        lanes ^= 1u << lane
-        if as_match(squared[lane], entries[FANOUT + lane]) < search.worst:
-            visit(tree, search, entries[lane], level - 1)
+        lane = lowest_bit(lanes)
+        lanes &= lanes - 1
+        match = as_match(squared[lane], ids[lane])
+        if search.k == 1:
+            search.worst = min(search.worst, match)
+        elif match < search.worst:
+            sift_down(search.matches, search.k, match)
+            search.worst = search.matches[0]
+
+
+cdef inline void fetch_early(Tree tree, int block) noexcept nogil:
+    cdef int line
+    for line in range(2 * min(tree.dims + 1, FETCHED_ROWS)):
+        prefetch(<char*>tree.entries(block) + line * CACHE_LINE)
+
+
+cdef void visit_node(Tree tree, Search* search, int node) noexcept nogil:
+    cdef float[FANOUT] squared
+    cdef const int32_t* children = tree.entries(node)
+    cdef uint32_t lanes = loops.box_distances(
+        tree.rows(node), tree.point, tree.dims, squared_of(search.worst), squared
+    )
+    cdef bint twig = tree.is_twig(node)
+    cdef int lane, following = loops.take_nearest(squared, &lanes, squared_of(search.worst))
+    while following >= 0:
+        lane, following = following, loops.take_nearest(squared, &lanes, squared_of(search.worst))
+        if as_match(squared[lane], children[FANOUT + lane]) >= search.worst:
+            continue
+        if following >= 0 and tree.counts.points > CACHED_POINTS:
+            fetch_early(tree, children[following])
+        if twig:
+            visit_leaf(tree, search, children[lane])
+        else:
+            visit_node(tree, search, children[lane])
 
 
 cdef void find_nearest(Tree tree, int k, uint64_t* matches) noexcept nogil:
     """Writes the k nearest, nearest first. The tree must hold at least k points."""
+    cdef uint64_t[MOST_SORTED + TILE] room
+    cdef uint64_t* aligned = <uint64_t*>((<size_t>&room[TILE]) // CACHE_LINE * CACHE_LINE)
     cdef Search search = Search(matches, as_match(FLT_MAX, 0), k)
     cdef uint64_t last
     cdef int i
-    for i in range(k):
-        matches[i] = search.worst
-    visit(tree, &search, tree.counts.root, tree.blocks[tree.counts.root].level)
-    if k > MOST_SORTED:
-        for i in range(k - 1, 0, -1):
-            last = matches[i]
-            matches[i] = matches[0]
-            sift_down(matches, i, last)
+    if k <= MOST_SORTED:
+        search.matches = aligned
+    for i in range(k if k > MOST_SORTED else whole_tiles(k)):
+        search.matches[i] = search.worst
+    if tree.is_leaf(tree.counts.root):
+        visit_leaf(tree, &search, tree.counts.root)
+    else:
+        visit_node(tree, &search, tree.counts.root)
+    if k <= MOST_SORTED:
+        memcpy(matches, aligned, (k - 1) * sizeof(uint64_t))
+        matches[k - 1] = search.worst
+        return
+    for i in range(k - 1, 0, -1):
+        last = matches[i]
+        matches[i] = matches[0]
+        sift_down(matches, i, last)
 
 
 cdef tuple query_rows(Model owner, Tree tree, object x, object k):
@@ -127,82 +131,3 @@ cdef tuple query_rows(Model owner, Tree tree, object x, object k):
     finally:
         owner.end()
     return distances, ids
-
-
-# The support query: the nearest point that is neither a duplicate nor close in tag.
-
-cdef struct TagRange:
-    int64_t low
-    int64_t high
-
-
-cdef struct SpacingSearch:
-    const int64_t* tags  # by id
-    TagRange* ranges  # by block
-    TagRange excluded
-    float nearest
-
-
-cdef void find_tag_ranges(Tree tree, SpacingSearch* search, int block) noexcept nogil:
-    cdef TagRange part, whole = TagRange(INT64_MAX, INT64_MIN)
-    cdef int lane, entry
-    for lane in range(tree.blocks[block].count):
-        entry = tree.entries(block)[lane]
-        if tree.blocks[block].level:
-            find_tag_ranges(tree, search, entry)
-            part = search.ranges[entry]
-        else:
-            part.low = part.high = search.tags[entry]
-        whole.low, whole.high = min(whole.low, part.low), max(whole.high, part.high)
-    search.ranges[block] = whole
-
-
-cdef inline bint all_excluded(SpacingSearch* search, int64_t low, int64_t high) noexcept nogil:
-    return search.excluded.low <= low and high <= search.excluded.high
-
-
-cdef bint box_is_a_point(Tree tree, int node, int lane) noexcept nogil:
-    cdef const float* box = tree.rows(node) + lane
-    cdef int d
-    for d in range(tree.dims):
-        if box[d * LEAF_SIZE] != box[d * LEAF_SIZE + FANOUT]:
-            return False
-    return True
-
-
-cdef void visit_spaced(Tree tree, SpacingSearch* search, int block) noexcept nogil:
-    cdef float[LEAF_SIZE] squared
-    cdef const int32_t* entries = tree.entries(block)
-    cdef const float* rows = tree.rows(block)
-    cdef uint32_t lanes
-    cdef int64_t tag
-    cdef int lane
-    if all_excluded(search, search.ranges[block].low, search.ranges[block].high):
-        return
-    if tree.blocks[block].level == 0:
-        lanes = loops.point_distances(rows, tree.point, tree.dims, search.nearest, squared)
-        while lanes:
-            lane = lowest_bit(lanes)
-            lanes &= lanes - 1
-            tag = search.tags[entries[lane]]
-            if 0 < squared[lane] < search.nearest and not all_excluded(search, tag, tag):
-                search.nearest = squared[lane]
-        return
-    lanes = loops.box_distances(rows, tree.point, tree.dims, search.nearest, squared)
-    while lanes:
-        lane = loops.nearest_lane(squared, lanes)
-        if squared[lane] >= search.nearest:
-            return
-        lanes ^= 1u << lane
-        if squared[lane] > 0 or not box_is_a_point(tree, block, lane):
-            visit_spaced(tree, search, entries[lane])
-
-
-cdef double find_spacing(Tree tree, SpacingSearch* search, int id, int64_t gap) noexcept nogil:
-    cdef int64_t tag = search.tags[id]
-    search.excluded.low = max(tag, INT64_MIN + gap) - gap
-    search.excluded.high = min(tag, INT64_MAX - gap) + gap
-    search.nearest = FLT_MAX
-    tree.aim_at_stored(id)
-    visit_spaced(tree, search, tree.counts.root)
-    return INFINITY if search.nearest == FLT_MAX else sqrt(<double>search.nearest)

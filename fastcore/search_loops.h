@@ -42,12 +42,43 @@ TARGET static uint32_t PATH(point_distances)(
     return within;
 }
 
-/* Which of the boxes named by the bits of `lanes` is nearest. */
-TARGET static int PATH(nearest_lane)(const float *squared, uint32_t lanes) {
-    int nearest = __builtin_ctz(lanes);
-    for (lanes &= lanes - 1; lanes; lanes &= lanes - 1) {
-        int lane = __builtin_ctz(lanes);
-        nearest = squared[lane] < squared[nearest] ? lane : nearest;
+/* Takes out of `lanes` the boxes beyond `bound` and then the nearest (to 20 bits), which it
+   returns; -1 if none is left. */
+TARGET static int PATH(take_nearest)(const float *squared, uint32_t *lanes, float bound) {
+    enum { PARTS = FANOUT / FLOATS, SMALLEST_NORMAL = 0x00800000, LARGEST = 0x7F7FFFFF };
+    static const int32_t numbers[FANOUT] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    uint32_t within = 0;
+    EACH(i, PARTS)
+        within |= AT_MOST(AT(floats, squared + i * FLOATS), ALL(floats, bound)) << (i * FLOATS);
+    *lanes &= within;
+    if (!*lanes) return -1;
+    floats least = (floats)ALL(ints, LARGEST);
+    EACH(i, PARTS) {
+        ints lane = AT(ints, numbers + i * FLOATS);
+        ints absent = ((1 << lane) & (int32_t)*lanes) == 0;
+        ints key = ((AT(ints, squared + i * FLOATS) & -FANOUT) | lane) + SMALLEST_NORMAL;
+        least = LOWER(least, (floats)((key & ~absent) | (LARGEST & absent)));
     }
+    EACH(round, __builtin_ctz(FLOATS)) {
+        floats other = least;
+        EACH(i, FLOATS) other[i] = least[i ^ (FLOATS >> (round + 1))];
+        least = LOWER(least, other);
+    }
+    int nearest = ((ints)least)[0] & (FANOUT - 1);
+    *lanes ^= 1u << nearest;
     return nearest;
+}
+
+/* Inserts a leaf's `lanes` into ascending matches, with no branch to mispredict. */
+TARGET static void PATH(merge_matches)(
+    uint64_t *matches, int k, const float *squared, const int32_t *ids, uint32_t lanes) {
+    for (; lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        reals added = (reals)(as_match(squared[lane], ids[lane]) + (longs){0}), before = {0};
+        for (int at = 0; at < k; at += REALS) {
+            reals here = AT(reals, matches + at), shifted = SHIFT_IN(before, here);
+            AT(reals, matches + at) = LOWER_REALS(here, HIGHER_REALS(added, shifted));
+            before = here;
+        }
+    }
 }

@@ -49,10 +49,8 @@ cdef class Symmetric:
         # Both sides take the same root, so the tiles on the diagonal stay exactly symmetric.
         cdef double root = sqrt(fabs(scale))
         cdef int i
-        memset(left, 0, size * sizeof(double))
-        memset(right, 0, size * sizeof(double))
-        loops.add_scaled(left, -root if scale < 0 else root, x, size)
-        loops.add_scaled(right, root, x, size)
+        loops.mix(left, -root if scale < 0 else root, x, 0, x, size)
+        loops.mix(right, root, x, 0, x, size)
         for i in range(size):
             self.diagonal[i] += left[i] * right[i]
         self.pending[0] += 1

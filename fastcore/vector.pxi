@@ -16,20 +16,26 @@ cdef extern from "vector.h" nogil:
         const char* name
         uint32_t (*box_distances)(const float*, const float*, int, float, float*) noexcept nogil
         uint32_t (*point_distances)(const float*, const float*, int, float, float*) noexcept nogil
-        int (*nearest_lane)(const float*, uint32_t) noexcept nogil
+        int (*take_nearest)(const float*, uint32_t*, float) noexcept nogil
+        void (*merge_matches)(uint64_t*, int, const float*, const int32_t*, uint32_t) noexcept nogil
         void (*squared_distances)(
             const double*, const double*, const double*, int, int, double*
         ) noexcept nogil
         void (*gaussian)(double*, int) noexcept nogil
         double (*dot)(const double*, const double*, int) noexcept nogil
         void (*add_scaled)(double*, double, const double*, int) noexcept nogil
+        void (*mix)(double*, double, const double*, double, const double*, int) noexcept nogil
         void (*add_squares)(double*, const double*, double, const double*, int) noexcept nogil
+        void (*gram)(const double*, const double*, int, int, double*) noexcept nogil
         void (*update_and_multiply)(
             double*, int, const Terms*, int, const double*, double*
         ) noexcept nogil
         void (*quadratic_forms)(const double*, int, const double*, double*) noexcept nogil
 
     int supported_loops(const Loops** paths)
+    uint64_t as_match(float squared, int32_t id)
+    float squared_of(uint64_t match)
+    void prefetch "__builtin_prefetch"(const void* address)
     int lowest_bit "__builtin_ctz"(uint32_t bits)
 
 

@@ -17,13 +17,19 @@ typedef uint64_t longs __attribute__((vector_size(BYTES), aligned(8), may_alias)
 #if defined(__x86_64__)
 #define LOWER X86(min_ps)
 #define HIGHER X86(max_ps)
+#define LOWER_REALS X86(min_pd)
+#define HIGHER_REALS X86(max_pd)
 #elif defined(__aarch64__)
 #define LOWER vminq_f32
 #define HIGHER vmaxq_f32
+#define LOWER_REALS vminq_f64
+#define HIGHER_REALS vmaxq_f64
 #else
-#define CHOOSE(mask, a, b) (floats)(((mask) & (ints)(a)) | (~(mask) & (ints)(b)))
-#define LOWER(a, b) CHOOSE((a) < (b), a, b)
-#define HIGHER(a, b) CHOOSE((a) > (b), a, b)
+#define CHOOSE(mask, a, b) (((ints)(mask) & (ints)(a)) | (~(ints)(mask) & (ints)(b)))
+#define LOWER(a, b) (__typeof__(a))CHOOSE((a) < (b), a, b)
+#define HIGHER(a, b) (__typeof__(a))CHOOSE((a) > (b), a, b)
+#define LOWER_REALS LOWER
+#define HIGHER_REALS HIGHER
 #endif
 
 #include "search_loops.h"
@@ -31,9 +37,10 @@ typedef uint64_t longs __attribute__((vector_size(BYTES), aligned(8), may_alias)
 #include "symmetric_loops.h"
 
 static const Loops PATH(loops) = {
-    PATH_NAME, PATH(box_distances), PATH(point_distances), PATH(nearest_lane),
-    PATH(squared_distances), PATH(gaussian), PATH(dot), PATH(add_scaled), PATH(add_squares),
-    PATH(update_and_multiply), PATH(quadratic_forms),
+    PATH_NAME,
+    PATH(box_distances), PATH(point_distances), PATH(take_nearest), PATH(merge_matches),
+    PATH(squared_distances), PATH(gaussian), PATH(dot), PATH(add_scaled), PATH(mix),
+    PATH(add_squares), PATH(gram), PATH(update_and_multiply), PATH(quadratic_forms),
 };
 
 #undef PATH
@@ -42,3 +49,4 @@ static const Loops PATH(loops) = {
 #undef BYTES
 #undef X86
 #undef AT_MOST
+#undef SHIFT_IN
