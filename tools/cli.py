@@ -8,6 +8,8 @@ from typing import NoReturn
 COMMANDS = {
     "demo": "watch a scripted person teach and coach a simulated robot",
     "robot": "run the supervisor on a robot or a simulator",
+    "arm": "start or stop an autonomous robot, on its own computer",
+    "doctor": "check that a robot and its computer are ready, without moving it",
     "pair": "get a robot's key to a laptop",
     "teach": "open the console: drive, watch and coach a robot",
     "console": "open the console on a simulated robot",

@@ -8,11 +8,17 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ipaddress import ip_address
 from pathlib import Path
 
 from ..link.address import format_address, parse_address
 
 _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def is_private(address: str) -> bool:
+    """Whether only the robot's own computer reaches a link that has bound `address`."""
+    return ip_address(parse_address(address)[0]).is_loopback
 
 
 def on_board(address: str) -> str:

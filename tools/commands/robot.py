@@ -7,11 +7,12 @@ import signal
 import sys
 import threading
 from contextlib import closing
-from dataclasses import replace
 
 from ...controller.supervisor.assembly import assemble
+from ...controller.supervisor.settings import Settings
+from ...controller.supervisor.ticket import is_private
 from ...drivers.catalog import open_driver
-from .robot_options import add_settings, chosen_settings, is_private
+from .robot_options import add_settings, given_settings
 
 # How long the tick may wait for another thread to give up the interpreter, in seconds.
 SWITCH_INTERVAL = 0.0002
@@ -25,7 +26,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    settings = replace(chosen_settings(args), lockstep=args.lockstep)
+    given = given_settings(args)
+    for key, option in ("skill", "SKILL"), ("driver", "--driver SPEC"):
+        if key not in given:
+            raise ValueError(f"give {option}, or set {key} in a file given with --config")
+    settings = Settings(**given, lockstep=args.lockstep)
     with closing(open_driver(settings.driver)) as driver, assemble(driver, settings) as supervisor:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, lambda *_: supervisor.quit())

@@ -1,10 +1,9 @@
 """A robot's settings as options, which `robot` and `doctor` share."""
 
 import argparse
-from ipaddress import ip_address
 from pathlib import Path
+from typing import Any
 
-from ...controller.link.address import parse_address
 from ...controller.policy.recipe import LEARNERS
 from ...controller.supervisor.settings import READERS, Settings, positive, read_settings
 
@@ -52,15 +51,6 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--laps", metavar="N", type=above_zero, help="the same, in laps")
 
 
-def chosen_settings(args: argparse.Namespace) -> Settings:
-    chosen = read_settings(args.config) if args.config else {}
-    chosen |= {key: value for key in READERS if (value := getattr(args, key)) is not None}
-    for key, option in ("skill", "SKILL"), ("driver", "--driver SPEC"):
-        if key not in chosen:
-            raise ValueError(f"give {option}, or set {key} in a file given with --config")
-    return Settings(**chosen)
-
-
-def is_private(address: str) -> bool:
-    """Whether only this computer can reach a link that has bound `address`."""
-    return ip_address(parse_address(address)[0]).is_loopback
+def given_settings(args: argparse.Namespace) -> dict[str, Any]:
+    options = {key: value for key in READERS if (value := getattr(args, key)) is not None}
+    return (read_settings(args.config) if args.config else {}) | options
