@@ -86,6 +86,18 @@ def test_letting_go_of_the_key_brakes_and_teaches_no_stop(page, teacher):
     assert run["asked"][lesson.stop - 1, 0] > 0 == run["asked"][-1, 0]
 
 
+def test_typing_a_name_never_takes_over(page, teacher):
+    def type_while_it_drives():
+        start(page, "p")
+        page.get_by_role("tab", name="Build").click()
+        page.get_by_label("Name", exact=True).press_sequentially("wasd", delay=40)
+        for_ticks(page, 3)
+        assert page.evaluate("state.driver") == "policy"
+        assert finish(page, teacher).outcome == "stopped by the teacher"
+
+    despite_stalls(page, teacher, type_while_it_drives)
+
+
 def test_a_page_that_only_watches_cannot_drive_but_can_stop(page, visit, url, teacher):
     watcher = visit(url)
 

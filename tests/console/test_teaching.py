@@ -1,7 +1,6 @@
 """Teaching through the page, in Chromium, against a robot process."""
 
-import subprocess
-import sys
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -11,13 +10,13 @@ from pacenote.controller.skill.runs import Control
 from pacenote.tools import Teacher
 from pacenote.tools.console.automation import open_console, running_console
 from pacenote.tools.local_robot import LocalRobot
-from support import puppet
 from support.console import (
     button,
     despite_stalls,
     drag,
     finish,
     for_ticks,
+    in_window,
     on_map,
     start,
     until,
@@ -39,71 +38,80 @@ def ring(page, teacher):
     return run
 
 
-def test_from_an_empty_skill_by_keys_alone(visit, tmp_path):
-    with (
-        LocalRobot(tmp_path / "new.skill") as robot,
-        Teacher(robot.address, robot.key) as teacher,
-        running_console(robot.address, robot.key) as url,
-    ):
-        page = visit(url)
-        keys = page.keyboard
-        expect(page.locator("#guide")).to_contain_text("knows nothing yet")
-        keys.press("p")
-        expect(page.locator("#notice")).to_contain_text("demonstrate first")
+@pytest.fixture
+def console_for(visit, tmp_path):
+    """Starts a robot with an empty skill; gives a page on it, and a second client."""
 
-        def show_then_practise():
-            start(page, "m")
-            keys.down("ArrowUp")
-            for_ticks(page, 50)
-            expect(page.locator("#who")).to_have_text("You are teaching")
-            keys.up("ArrowUp")
-            wait(page, "!state.live.moving")
-            start(page, "p")
-            for_ticks(page, 40)
-            pressed = page.evaluate("state.ticks")
-            keys.press("t")
-            return pressed, finish(page, teacher)
+    def console_for(driver, task):
+        robot = LocalRobot(tmp_path / "new.skill", driver, options=(f"--task={task}",))
+        parts.enter_context(robot)
+        page = visit(parts.enter_context(running_console(robot.address, robot.key)))
+        return page, parts.enter_context(Teacher(robot.address, robot.key))
 
-        pressed, before = despite_stalls(page, teacher, show_then_practise)
-        (shown,) = teacher.lessons()
-        assert shown.kind == "demonstration"
-        assert before["asked"][-10:, 0] == pytest.approx(1.4, abs=0.05)
+    with ExitStack() as parts:
+        yield console_for
 
-        keys.press("n")
-        tag = page.evaluate("state.selection")
-        assert tag["start"] < pressed - 9 < tag["stop"]
-        keys.press("Control+a")
-        keys.press("2")
-        wait(page, "state.preview")
-        previewed = page.evaluate("state.preview.values.at(-2)")
-        assert previewed == pytest.approx(4 / 3 * before["asked"][-1, 0], rel=1e-3)
-        assert teacher.lessons() == [shown]
-        keys.press("Enter")
-        expect(page.locator("#notice")).to_contain_text("Stored on the robot: “Faster”")
-        advice = teacher.lessons()[-1]
-        assert (advice.run, advice.start, advice.stop) == (before.id, 0, len(before))
 
-        def speed_in_practice():
-            start(page, "p")
-            for_ticks(page, 25)
-            return finish(page, teacher)["asked"][15:25, 0].mean()
+def test_from_an_empty_skill_by_keys_alone(console_for):
+    page, teacher = console_for("sim:racetrack", "racetrack")
+    keys = page.keyboard
+    expect(page.locator("#guide")).to_contain_text("knows nothing yet")
+    keys.press("p")
+    expect(page.locator("#notice")).to_contain_text("demonstrate first")
 
-        assert despite_stalls(page, teacher, speed_in_practice) > 1.5
-        keys.press("Control+z")
-        until(lambda: teacher.lessons() == [shown])
-        expect(page.locator("#notice")).to_contain_text("Undone on the robot")
-        assert despite_stalls(page, teacher, speed_in_practice) < 1.45
-        keys.press("Control+Shift+z")
-        until(lambda: teacher.lessons() == [shown, advice])
+    def show_then_practise():
+        start(page, "m")
+        keys.down("ArrowUp")
+        for_ticks(page, 50)
+        expect(page.locator("#who")).to_have_text("You are teaching")
+        keys.up("ArrowUp")
+        wait(page, "!state.live.moving")
+        start(page, "p")
+        for_ticks(page, 40)
+        pressed = page.evaluate("state.ticks")
+        keys.press("t")
+        return pressed, finish(page, teacher)
 
-        open_console(page, url)  # a reload: all of it comes back from the robot
-        wait(page, f"state.run?.id === '{teacher.runs()[-1].id}'")
-        page.get_by_role("tab", name="History").click()
-        expect(page.locator("#runs > li")).to_have_count(len(teacher.runs()))
-        expect(page.locator(".lesson:not(.undone)")).to_contain_text(["Faster", "Demonstration"])
-        assert page.locator(".bars").first.get_by_role("button").count() >= 3
-        button(page, "Overlay").last.click()
-        expect(page.locator("#legend")).to_contain_text("Run 1")
+    pressed, before = despite_stalls(page, teacher, show_then_practise)
+    (shown,) = teacher.lessons()
+    assert shown.kind == "demonstration"
+    assert before["asked"][-10:, 0] == pytest.approx(1.4, abs=0.05)
+
+    keys.press("n")
+    tag = page.evaluate("state.selection")
+    assert tag["start"] < pressed - 9 < tag["stop"]
+    keys.press("Control+a")
+    keys.press("2")
+    wait(page, "state.preview")
+    previewed = page.evaluate("state.preview.values.at(-2)")
+    assert previewed == pytest.approx(4 / 3 * before["asked"][-1, 0], rel=1e-3)
+    assert teacher.lessons() == [shown]
+    keys.press("Enter")
+    expect(page.locator("#notice")).to_contain_text("Stored on the robot: “Faster”")
+    advice = teacher.lessons()[-1]
+    assert (advice.run, advice.start, advice.stop) == (before.id, 0, len(before))
+
+    def speed_in_practice():
+        start(page, "p")
+        for_ticks(page, 25)
+        return finish(page, teacher)["asked"][15:25, 0].mean()
+
+    assert despite_stalls(page, teacher, speed_in_practice) > 1.5
+    keys.press("Control+z")
+    until(lambda: teacher.lessons() == [shown])
+    expect(page.locator("#notice")).to_contain_text("Undone on the robot")
+    assert despite_stalls(page, teacher, speed_in_practice) < 1.45
+    keys.press("Control+Shift+z")
+    until(lambda: teacher.lessons() == [shown, advice])
+
+    open_console(page, page.url)  # a reload: all of it comes back from the robot
+    wait(page, f"state.run?.id === '{teacher.runs()[-1].id}'")
+    page.get_by_role("tab", name="History").click()
+    expect(page.locator("#runs > li")).to_have_count(len(teacher.runs()))
+    expect(page.locator(".lesson:not(.undone)")).to_contain_text(["Faster", "Demonstration"])
+    assert page.locator(".bars").first.get_by_role("button").count() >= 3
+    button(page, "Overlay").last.click()
+    expect(page.locator("#legend")).to_contain_text("Run 1")
 
 
 def test_a_takeover_is_learned_and_only_p_hands_back(page, teacher):
@@ -202,7 +210,7 @@ def test_building_an_operator_whose_name_stays_text(page, teacher, ring):
     assert previewed == pytest.approx(teacher.preview(ring.id, 0, ring.ticks, MARKUP, "late"))
 
     page.get_by_label("Add a step").select_option(MARKUP)
-    button(page, "Save to the skill").click()
+    button(page, "Save over the old one").click()
     expect(page.locator("#builder-error")).to_contain_text("cycle")
     assert saved in teacher.operators()
 
@@ -238,33 +246,54 @@ def test_a_lesson_in_flight_when_the_link_breaks_is_applied_once(page, teacher, 
     assert len(teacher.lessons()) == before + 1
 
 
-def test_a_task_with_other_actions_and_no_ground_path_is_taught_on_the_plots(visit, tmp_path):
-    key = tmp_path / "pair.key"
-    command = [sys.executable, "-P", puppet.__file__, tmp_path / "s", f"--key={key}", "--until-eof"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as robot:
-        address = robot.stdout.readline().split()[-1].decode()
-        with Teacher(address, key) as teacher, running_console(address, key) as url:
-            page, actions = visit(url), teacher.robot.task.actions
-            expect(page.locator("#plot-rows canvas")).to_have_count(len(actions))
-            pan = next(i for i, each in enumerate(actions) if "pan" in each.name)
+def test_a_task_with_joints_and_no_ground_path_is_taught_on_the_plots(console_for):
+    page, teacher = console_for("sim:aibo", "goal-charge")
+    names = [each.name for each in teacher.robot.task.actions]
+    expect(page.locator("#plot-rows canvas")).to_have_count(len(names))
 
-            def look_left():
-                start(page, "m")
-                page.keyboard.down("ArrowLeft")
-                for_ticks(page, 15)
-                page.keyboard.up("ArrowLeft")
-                for_ticks(page, 5)
-                return finish(page, teacher)
+    def look_left():
+        start(page, "m")
+        page.keyboard.down("a")
+        for_ticks(page, 15)
+        page.keyboard.up("a")
+        return finish(page, teacher)
 
-            moved = np.ptp(despite_stalls(page, teacher, look_left)["applied"], axis=0)
-            assert list(np.flatnonzero(moved > 0.1)) == [pan]
+    run = despite_stalls(page, teacher, look_left)
+    moved = run["applied"][-1] - run["applied"][0]
+    assert [name for name, by in zip(names, moved, strict=True) if by > 0.1] == ["head_pan"]
 
-            box = page.locator("#plot-rows canvas").first.bounding_box()
-            drag(page, *((box["x"] + box["width"] * x, box["y"] + 9) for x in (0.3, 0.6)))
-            page.get_by_label("Action", exact=True).select_option(actions[pan].name)
-            button(page, f"Raise {actions[pan].name}").click()
-            page.keyboard.press("Enter")
-            expect(page.locator("#notice")).to_contain_text("Stored on the robot")
-            advice, ticks = teacher.lessons()[-1], teacher.runs()[-1].ticks
-            assert advice.operator == f"{actions[pan].name}-step"
-            assert (advice.start, advice.stop) == pytest.approx((0.3 * ticks, 0.6 * ticks), abs=2)
+    box = page.locator("#plot-rows canvas").first.bounding_box()
+    drag(page, *((box["x"] + box["width"] * x, box["y"] + 9) for x in (0.3, 0.6)))
+    page.get_by_label("Action", exact=True).select_option("head pan")
+    button(page, "Raise head pan").click()
+    page.keyboard.press("Enter")
+    expect(page.locator("#notice")).to_contain_text("Stored on the robot")
+    advice = teacher.lessons()[-1]
+    assert advice.operator == "head_pan-step"
+    assert (advice.start, advice.stop) == pytest.approx((0.3 * len(run), 0.6 * len(run)), abs=2)
+
+    steps = page.evaluate(
+        """async () => {
+            const { actionFor } = await import(new URL("drive/action.js", document.baseURI));
+            state.robot.task.actions[0].kind = "discrete";
+            state.robot.high[0] = 5;
+            return [1, 1, 0, 1].map((along) => actionFor({ pushes: { along } }, 1).action[0]);
+        }"""
+    )
+    assert steps == [1, 1, 1, 2]  # a discrete action moves one step for each press
+
+
+def test_a_goal_is_set_on_the_map(console_for):
+    page, teacher = console_for("sim:plane", "positioning")
+    expect(page.locator("#banner")).to_contain_text("no goal")
+    button(page, "Fit").click()
+
+    def set_goal():  # again if a stall made the request late
+        button(page, "Set goal").click()
+        drag(page, *(in_window(page, x, y) for x, y in [(2, 1), (2, 2)]))
+        wait(page, "!state.live.lacks.length || notice.dataset.tone === 'bad'")
+        return "goal" in teacher.scenery()
+
+    until(set_goal)
+    assert teacher.scenery()["goal"] == pytest.approx(np.array([[2, 1], [2, 1.5]]), abs=0.05)
+    expect(page.locator("#banner")).to_be_hidden()

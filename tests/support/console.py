@@ -56,7 +56,7 @@ def despite_stalls(page, teacher, scene):
             stalled = [r for r in teacher.runs() if r.id not in known and r.outcome in STALLS]
             if not (stalled and attempts_left):
                 raise
-        for key in ("ArrowUp", "ArrowLeft", "t"):
+        for key in ("ArrowUp", "w", "a"):
             page.keyboard.up(key)
         teacher.stop()
         wait(page, "state.driver === 'nobody' && !state.live.moving")
@@ -66,18 +66,22 @@ def despite_stalls(page, teacher, scene):
         teacher.place()
 
 
-def on_map(page, tick):
-    """Where a tick of the run on show lies in the window."""
+def in_window(page, x, y):
+    """Where a point of the map lies in the window."""
     return page.evaluate(
-        """async (tick) => {
+        """async (point) => {
             const { camera } = await import(new URL("map/camera.js", document.baseURI));
             await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-            const [x, y] = camera.toScreen(state.run.x(tick), state.run.y(tick));
+            const [x, y] = camera.toScreen(...point);
             const { left, top } = document.getElementById("map").getBoundingClientRect();
             return [left + x, top + y];
         }""",
-        tick,
+        [x, y],
     )
+
+
+def on_map(page, tick):
+    return in_window(page, *page.evaluate(f"[state.run.x({tick}), state.run.y({tick})]"))
 
 
 def drag(page, first, *rest):

@@ -34,17 +34,20 @@ def serve(robot: str, key: Path, browser: bool) -> None:
 
     with connect() as teacher:  # a wrong key, version or firewall is named here, in one line
         teacher.pulse(ticks=0)
-    token = secrets.token_urlsafe(24)
+    token, ticket = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
-        url = f"http://127.0.0.1:{port}/?token={token}"
-        print(f"The console for {robot} is at {url}", flush=True)
+        url = f"http://127.0.0.1:{port}/?token="
+        print(f"The console for {robot} is at {url}{token}", flush=True)
         if browser:  # some browsers return only when closed
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        web.run_app(make_app(connect, port, token), sock=listener, print=None, access_log=None)
+            threading.Thread(target=webbrowser.open, args=[url + ticket], daemon=True).start()
+        app = make_app(connect, port, token, ticket)
+        web.run_app(app, sock=listener, print=None, access_log=None)
 
 
-def make_app(connect: Callable[[], Teacher], port: int, token: str) -> web.Application:
+def make_app(connect: Callable[[], Teacher], port: int, token: str, ticket: str) -> web.Application:
+    """`ticket` buys the token once. A browser's command line gets it, as other users see that."""
+    tickets = {ticket}
     hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
     index = (PAGE / "index.html").read_text("utf-8").replace("{token}", token)
     files = {
@@ -58,14 +61,13 @@ def make_app(connect: Callable[[], Teacher], port: int, token: str) -> web.Appli
         # send it to every port of this host.
         offered = request.match_info.get("token") or request.query.get("token", "")
         host = request.headers.get("Host")
-        if not (
-            host in hosts
-            and request.headers.get("Origin") in (None, f"http://{host}")
-            and offered.isascii()
-            and secrets.compare_digest(offered, token)
-        ):
-            raise web.HTTPForbidden(text="Open the whole address that Pacenote printed.")
-        return await handler(request)
+        if host in hosts and request.headers.get("Origin") in (None, f"http://{host}"):
+            if offered.isascii() and secrets.compare_digest(offered, token):
+                return await handler(request)
+            if offered in tickets:
+                tickets.clear()
+                raise web.HTTPSeeOther(f"/?token={token}")
+        raise web.HTTPForbidden(text="Open the whole address that Pacenote printed.")
 
     async def front(request: web.Request) -> web.Response:
         return web.Response(text=index, content_type="text/html", headers=HEADERS)

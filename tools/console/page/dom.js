@@ -48,18 +48,19 @@ export function freshPen(canvas, width, height) {
 }
 
 /** Follow a press until it ends. `click` runs instead if the pointer never really moved. */
-export function drag(press, { move, click }) {
+export function drag(press, { move, click, end }) {
   const target = press.currentTarget;
   let moved = false;
   const follow = (event) => {
     moved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > 3;
     if (moved) move?.(event);
   };
-  const end = () => {
+  const release = () => {
     target.removeEventListener("pointermove", follow);
     if (!moved) click?.();
+    end?.();
   };
   target.setPointerCapture(press.pointerId);
   target.addEventListener("pointermove", follow);
-  target.addEventListener("lostpointercapture", end, { once: true });
+  target.addEventListener("lostpointercapture", release, { once: true });
 }

@@ -5,7 +5,7 @@ import { tookOver } from "./drive/pilot.js";
 import { RATE } from "./numbers.js";
 import { TEACHING } from "./run.js";
 import { show, state } from "./store.js";
-import { actionIndex, onWheels } from "./words.js";
+import { actionIndex, onGround } from "./task.js";
 
 const ENOUGH = 30 * RATE; // ticks of driving that usually make a first skill
 const ENOUGH_BENDS = 4 * RATE; // of those, the ticks that must be steered
@@ -20,7 +20,7 @@ const STEPS = {
     "Drive it for half a minute and it learns from you. Press [M] to begin.",
   ],
   wheels: [0, "Show it how", "Hold [↑] to go. Tap [←] [→] to steer. Let go to stop."],
-  limbs: [0, "Show it how", "Move it with [↑] [↓] [←] [→], or with the sliders."],
+  limbs: [0, "Show it how", "Move it with the keys or sliders in the Drive tab."],
   bends: [0, "Show it some bends", "Keep going. It learns to steer only where you steer."],
   notLearning: [0, "It is not learning from this", "Press [L] to teach as you drive."],
   more: [0, "Show it a little more", "Press [M] to carry on. All you have shown so far is kept."],
@@ -64,7 +64,7 @@ function countShown(run) {
   for (; counted.ticks < run.length; counted.ticks++) {
     if (run.control[counted.ticks] !== TEACHING) continue;
     tally.taught += 1;
-    tally.steered += turn < 0 || run.asked[counted.ticks * run.actions + turn] !== 0;
+    tally.steered += !onGround() || run.asked[counted.ticks * run.actions + turn] !== 0;
   }
 }
 
@@ -80,7 +80,8 @@ function progress() {
 /** The name of a step, with the share done if it has one; nothing when no help is needed. */
 function nextStep() {
   const { live, driver, mine, runs, lessons, run, selection, advice, teach } = state;
-  if (!live || !state.task || live.emergency || live.fault || live.storage) return [];
+  if (!live || !state.task || live.emergency || live.fault || live.storage || live.lacks.length)
+    return [];
   if (lessons.filter((each) => each.operator).length >= ADVICE_TO_GRADUATE) return [];
   if (driver !== "nobody" && !mine) return [];
   if (driver === "policy") return ["watching"];
@@ -91,7 +92,7 @@ function nextStep() {
   if (driver === "teacher") {
     if (!teach) return ["notLearning"];
     if (practised) return ["again"];
-    if (time < 1) return [onWheels() ? "wheels" : "limbs", done];
+    if (time < 1) return [onGround() ? "wheels" : "limbs", done];
     return [bends < 1 ? "bends" : "enough", done];
   }
   if (!live.points) return ["empty"];

@@ -36,11 +36,10 @@ function meaning(event) {
   const typing = target.matches("input[type=text], input[type=number]");
   const resting = state.driver === "nobody" && !state.quiet;
   if (code === "Space" && !(typing && resting)) return () => stop(shiftKey);
-  if (typing && !state.mine) return null;
-  if (event.altKey) return null;
+  if (typing || event.altKey) return null; // a W in a name must never drive
   if (event.ctrlKey || event.metaKey) return WITH_CONTROL[key];
   if (state.mine && holdKey(event)) return pulse;
-  if (typing || target.matches("select")) return null;
+  if (target.matches("select")) return null;
   if (code.startsWith("Digit")) return () => chooseByNumber(Number(code.at(-1)), shiftKey);
   if (key === "enter") return target.matches("button, summary") ? null : applyAdvice;
   if (target.matches("input[type=range]") && code.startsWith("Arrow")) return null;

@@ -26,6 +26,9 @@ function trouble() {
   if (live?.emergency) return ["Emergency stop", "Nothing moves until it is released."];
   if (live?.fault) return ["The robot cannot drive", `${sentence(live.fault)}.`];
   if (live?.storage) return ["Nothing is being saved", `${sentence(live.storage)}.`];
+  if (live?.lacks.length || live?.distance_left === 0) {
+    return ["It can be driven, but not taught", `${sentence(live.blocker)}.`];
+  }
   return null;
 }
 

@@ -30,7 +30,7 @@ export const state = {
   limit: {}, // { seconds } or { laps } after which practice ends
 
   pace: 1, // the share of top speed that a held key asks for
-  axes: { along: -1, across: -1 }, // the actions that up-down and left-right drive
+  axes: {}, // for each axis of the keys and sticks, the place of the action that it moves
   pad: null, // the gamepad's name
   colouring: "support",
   following: false,

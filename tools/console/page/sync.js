@@ -9,6 +9,7 @@ const same = (one, another) => JSON.stringify(one) === JSON.stringify(another);
 const fetchRun = (id) => Run.fetch(id, state.task.actions.length);
 
 let revision = null;
+let sceneryRevision = null;
 let wanted = null; // the id of the run that should be on show
 let followed = null; // the run that telemetry is filling
 
@@ -27,10 +28,10 @@ export const refresh = oneAtATime(async () => {
   if (!wanted && runs.length) await openRun(runs.at(-1).id);
 });
 
-export async function fetchScenery() {
+export const fetchScenery = oneAtATime(async () => {
   const lines = Object.entries((await ask("GetScenery")).lines);
   set({ scenery: Object.fromEntries(lines.map(([name, data]) => [name, floats(data)])) });
-}
+});
 
 function display(run) {
   const fresh = run.id === state.run?.id ? {} : { selection: null, cursor: null, replaying: false };
@@ -67,6 +68,10 @@ function followTelemetry() {
     followed.follow(live);
     if (state.run === followed) set({ ticks: followed.length });
   }
+  if (live.scenery !== sceneryRevision) {
+    sceneryRevision = live.scenery;
+    fetchScenery();
+  }
   if (live.revision !== revision) {
     revision = live.revision;
     refresh();
@@ -76,9 +81,8 @@ function followTelemetry() {
 export function startSync() {
   watch(["live"], followTelemetry);
   watch(["link"], () => {
-    if (!linked()) return;
-    refresh();
-    fetchScenery();
+    [revision, sceneryRevision] = [null, null]; // it may be another process now
+    if (linked()) describe();
   });
   setInterval(() => linked() && !document.hidden && describe(), 1000);
 }

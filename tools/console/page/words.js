@@ -2,6 +2,7 @@
 
 import { RATE } from "./numbers.js";
 import { state } from "./store.js";
+import { canDrive } from "./task.js";
 
 // For a robot on wheels, most used first: operator, then parameter.
 const DRIVING = new Map([
@@ -18,13 +19,8 @@ const DRIVING = new Map([
 const CREDIT = { "-": "That was bad", "+": "That was good" };
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const spaced = (name) => name.replaceAll("_", " ");
 export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-
-export function actionIndex(name) {
-  return state.task?.actions.findIndex((each) => each.name === name && each.kind === "rate") ?? -1;
-}
-
-export const onWheels = () => actionIndex("speed") >= 0 && actionIndex("turn") >= 0;
 
 /** The action that a baseline operator changes, if it is one. */
 export function actionOf(operator) {
@@ -36,10 +32,11 @@ export function actionOf(operator) {
 /** An operator's plain labels by parameter, if it has any. */
 function labels(operator) {
   if (operator === "credit") return CREDIT;
-  if (onWheels() && DRIVING.has(operator)) return DRIVING.get(operator);
-  const name = actionOf(operator)?.name;
-  if (!name) return {};
-  if (operator === name) return { "-": `Less ${name}`, "+": `More ${name}` };
+  if (canDrive() && DRIVING.has(operator)) return DRIVING.get(operator);
+  const action = actionOf(operator);
+  if (!action) return {};
+  const name = spaced(action.name);
+  if (operator === action.name) return { "-": `Less ${name}`, "+": `More ${name}` };
   if (operator.endsWith("-step")) return { "-": `Lower ${name}`, "+": `Raise ${name}` };
   return { "-": `Ease off ${name}`, "+": `Build up ${name}` };
 }
@@ -56,7 +53,7 @@ export function parametersOf({ name, parameters }) {
 }
 
 export function byUsefulness(operators) {
-  const order = [...(onWheels() ? DRIVING.keys() : [])];
+  const order = [...(canDrive() ? DRIVING.keys() : [])];
   const rank = ({ name }) => (order.includes(name) ? order.indexOf(name) : order.length);
   return operators.toSorted((a, b) => rank(a) - rank(b));
 }

@@ -9,6 +9,7 @@ import { refresh } from "../sync.js";
 import { adviceLabel, lessonLabel, segmentLabel, sentence } from "../words.js";
 
 const undoneHere = [];
+let lastDelivery = Promise.resolve();
 
 function newId() {
   const bytes = crypto.getRandomValues(new Uint8Array(8));
@@ -32,8 +33,11 @@ const fetchPreview = oneAtATime(async () => {
 /** Resends until the robot has stored it, however often the link breaks. */
 async function deliver(kind, fields) {
   set({ unsent: state.unsent + 1 });
+  // In order, or an Undo and its Redo could swap places while the link is down.
+  const delivery = lastDelivery.then(() => ask(kind, fields));
+  lastDelivery = Promise.allSettled([delivery]);
   try {
-    return await ask(kind, fields);
+    return await delivery;
   } finally {
     set({ unsent: state.unsent - 1 });
   }

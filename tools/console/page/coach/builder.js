@@ -28,6 +28,8 @@ function preview() {
   write($("builder-error"), "");
   if (state.tab !== "build") return;
   const operator = draft();
+  const replacing = named(operator.name)?.children.length;
+  write($("builder-save"), replacing ? "Save over the old one" : "Save to the skill");
   operator.name ||= "new operator";
   const parameter = parameters[previewed].name.trim();
   const sound = parameter && children.length && children.every(({ start, stop }) => start < stop);

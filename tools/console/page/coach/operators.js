@@ -3,7 +3,7 @@
 import { $, el, fill, kbd, picker } from "../dom.js";
 import { notify } from "../notices.js";
 import { set, show, state } from "../store.js";
-import { actionOf, adviceLabel, byUsefulness, parametersOf } from "../words.js";
+import { actionOf, adviceLabel, byUsefulness, parametersOf, spaced } from "../words.js";
 
 const FEW_ACTIONS = 3; // with more, the buttons of one action show at a time
 
@@ -57,7 +57,7 @@ function paint() {
 
 export function startOperators() {
   show(["task"], () => {
-    const names = state.task ? adjustable().map(({ name }) => [name, name]) : [];
+    const names = state.task ? adjustable().map(({ name }) => [name, spaced(name)]) : [];
     if (names.length <= FEW_ACTIONS) return;
     focus = names[0][0];
     const pick = (name) => {

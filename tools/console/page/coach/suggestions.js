@@ -6,7 +6,7 @@ import { POLICY } from "../run.js";
 import { set, state, watch } from "../store.js";
 import { duration } from "../words.js";
 
-const NO_FAILURE = /^(lap|time is up|goal|done)|teacher|emergency/i;
+const NO_FAILURE = /^(lap|time is up|arrived)|teacher|emergency/i;
 const BEFORE_FAILURE = 1.5 * RATE;
 const BRIEF = RATE / 5; // ticks; a shorter stretch is noise, and a shorter gap is bridged
 const MOST = 3; // of each kind

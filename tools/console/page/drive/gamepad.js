@@ -18,6 +18,9 @@ function beyondDeadZone(value = 0) {
   return (Math.sign(value) * Math.max(0, Math.abs(value) - DEAD_ZONE)) / (1 - DEAD_ZONE);
 }
 
+/** Finer control near the centre. */
+const gentle = (push) => push * (0.4 + 0.6 * Math.abs(push));
+
 export function dropPad() {
   blocked = true;
 }
@@ -49,17 +52,18 @@ export function padStick(now, on) {
 
   const gripped = DEAD_MAN.some((button) => down.has(button));
   blocked &&= gripped;
-  // On other layouts the third axis may be a trigger, which rests at one end.
-  const right = pad.mapping === "standard" ? beyondDeadZone(pad.axes[2]) : 0;
-  const along = -beyondDeadZone(pad.axes[1]);
-  const across = -(right || beyondDeadZone(pad.axes[0]));
-  engaged = gripped && !blocked && (engaged || along !== 0 || across !== 0);
+  // On other layouts a further axis may be a trigger, which rests at one end.
+  const axes = pad.axes.slice(0, pad.mapping === "standard" ? 4 : 2);
+  const [across, along, across2, along2] = [0, 1, 2, 3].map((i) => -beyondDeadZone(axes[i]));
+  const pushed = Boolean(across || along || across2 || along2);
+  engaged = gripped && !blocked && (engaged || pushed);
 
   const text = `${engaged} ${pad.axes}`;
   if (text !== reading.text) reading = { text, since: now };
-  if (engaged && (along || across) && now - reading.since > FROZEN_AFTER) {
+  if (engaged && pushed && now - reading.since > FROZEN_AFTER) {
     notify("bad", "The gamepad seems frozen, so the robot brakes. Move a stick to go on.");
     return null;
   }
-  return engaged ? { along, across: across * (0.4 + 0.6 * Math.abs(across)) } : null;
+  const pushes = { along, along2, across: gentle(across), across2: gentle(across2) };
+  return engaged ? { pushes } : null;
 }

@@ -2,7 +2,8 @@
 
 import { $, el, fill, kbd, picker, write } from "../dom.js";
 import { set, show, state, watch } from "../store.js";
-import { actionIndex, onWheels, sentence } from "../words.js";
+import { actionIndex, canDrive, onGround } from "../task.js";
+import { sentence, spaced } from "../words.js";
 import { heldSliders } from "./action.js";
 import { tookOver } from "./pilot.js";
 
@@ -18,19 +19,20 @@ const LIMITS = {
 
 let sliders = [];
 
+/** Pairs of actions go on the arrows, then on W A S D: wheels, a head, then whatever is left. */
 function chooseDefaults() {
   const { actions } = state.task;
-  if (onWheels()) {
-    const [along, across] = [actionIndex("speed"), actionIndex("turn")];
-    return set({
-      axes: { along, across },
-      pace: Math.min(1, FIRST_PACE / state.robot.high[along]),
-    });
-  }
-  const across = actions.findIndex((each) => each.name.includes("pan"));
-  const others = [...actions.keys()].filter((i) => i !== across);
-  const along = others.find((i) => actions[i].name.includes("tilt")) ?? others[0] ?? -1;
-  set({ axes: { along, across: across >= 0 ? across : (others.find((i) => i !== along) ?? -1) } });
+  const free = [...actions.keys()];
+  const take = (pattern) => {
+    const place = free.findIndex((i) => pattern.test(actions[i].name));
+    return free.splice(Math.max(0, place), 1)[0];
+  };
+  const [along, across] = canDrive()
+    ? [take(/^speed$/), take(/^turn$/)]
+    : [take(/tilt/), take(/pan/)];
+  const [along2, across2] = free.length ? [take(/tilt/), take(/pan/)] : [along, across];
+  const pace = canDrive() ? Math.min(1, FIRST_PACE / state.robot.high[along]) : 1;
+  set({ axes: { along, across, along2, across2 }, pace });
 }
 
 function slider({ name, kind }, i) {
@@ -39,21 +41,21 @@ function slider({ name, kind }, i) {
   input.onpointerdown = () => heldSliders.set(i, input.valueAsNumber);
   input.oninput = () => heldSliders.has(i) && heldSliders.set(i, input.valueAsNumber);
   sliders.push([i, input]);
-  return el("label.field", {}, el("span", {}, sentence(name)), input);
+  return el("label.field", {}, el("span", {}, sentence(spaced(name))), input);
 }
 
 function axisPicker(axis, label, ...keys) {
-  const choices = [[-1, "nothing"], ...state.task.actions.map(({ name }, i) => [i, name])];
+  const choices = [[-1, "nothing"], ...state.task.actions.map(({ name }, i) => [i, spaced(name)])];
   const pick = (value) => set({ axes: { ...state.axes, [axis]: Number(value) } });
-  const choice = picker(label, choices, state.axes[axis], pick);
+  const choice = picker(label, choices, state.axes[axis] ?? -1, pick);
   return el("label.field", {}, el("span", {}, keys.map(kbd)), choice);
 }
 
 function paintActions() {
   if (!state.task) return;
   const { actions } = state.task;
-  const plain = onWheels() && actions.length === 2;
-  $("wheel-keys").hidden = !onWheels();
+  const plain = canDrive() && actions.length === 2;
+  $("wheel-keys").hidden = !plain;
   $("pace-field").hidden = !actions.some(({ kind }) => kind === "rate");
   sliders = [];
   fill(
@@ -62,6 +64,8 @@ function paintActions() {
       el("h3", {}, "What the keys and sticks move"),
       axisPicker("along", "Up and down", "↑", "↓"),
       axisPicker("across", "Left and right", "←", "→"),
+      axisPicker("along2", "W and S", "W", "S"),
+      axisPicker("across2", "A and D", "A", "D"),
       el("h3", {}, "Or hold a slider while you drive"),
       ...actions.map(slider),
     ],
@@ -69,8 +73,8 @@ function paintActions() {
 }
 
 function offerLimits() {
-  const names = Object.keys(LIMITS).filter((name) => onWheels() || !LIMITS[name].laps);
-  const first = names[onWheels() && state.scenery.centre ? 1 : 0];
+  const names = Object.keys(LIMITS).filter((name) => onGround() || !LIMITS[name].laps);
+  const first = names[state.robot.simulated && state.task.name === "racetrack" ? 1 : 0];
   const pick = (name) => set({ limit: LIMITS[name] });
   const choices = names.map((name) => [name, name]);
   fill($("limit"), el("span", {}, "Practice ends"), picker("Practice ends", choices, first, pick));
@@ -96,18 +100,13 @@ export function startDrivePanel() {
   watch(["task"], chooseDefaults);
   watch(["driver"], () => state.mine && state.driver === "teacher" && set({ tab: "drive" }));
   show(["task"], paintActions);
-  let offered = false;
-  watch(["task", "scenery"], () => {
-    if (offered || !state.task) return;
-    offered = Boolean(state.scenery.centre);
-    offerLimits();
-  });
+  watch(["task"], offerLimits);
   show(["live"], paintButtons);
   show(["teach", "pace", "pad", "robot"], () => {
     const { teach, pace, pad, robot } = state;
     $("teach").checked = teach;
     $("pace").value = pace;
-    const speed = onWheels() && pace * robot.high[actionIndex("speed")];
+    const speed = canDrive() && pace * robot.high[actionIndex("speed")];
     write($("pace-value"), speed ? `${speed.toFixed(1)} m/s` : `${Math.round(100 * pace)}%`);
     write($("pad"), pad ?? "None found. Plug one in and press a button.");
     $("pad-keys").hidden = !pad;

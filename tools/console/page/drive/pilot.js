@@ -28,7 +28,7 @@ let arming = false;
 let armedFor = null; // who drove first in this page's latest run
 
 /** What this page last heard. The robot refuses an old echo, so a late message moves nothing. */
-const echo = () => ({ tick: state.live?.tick ?? -1, stops: state.live?.stops ?? -1 });
+export const echo = () => ({ tick: state.live?.tick ?? -1, stops: state.live?.stops ?? -1 });
 
 export function pulse() {
   if (document.hidden || !linked()) return;
@@ -63,6 +63,8 @@ export function halt(reason) {
 
 async function arm(driver) {
   if (arming) return;
+  if (!document.hasFocus())
+    return notify("plain", "Click this window first, so Space can stop it.");
   dismiss();
   arming = true;
   try {
@@ -101,8 +103,9 @@ export function startPilot() {
     pulse();
   }, PULSE_EVERY);
   watch(["mine"], () => {
-    if (state.mine) set({ replaying: false });
-    else handsOff();
+    if (!state.mine) return handsOff();
+    set({ replaying: false });
+    if (document.activeElement.matches("input")) document.activeElement.blur();
   });
   // Without the focus, the space bar could not stop it.
   addEventListener("blur", () => halt("this window lost the focus"));

@@ -4,7 +4,8 @@ import { redoLast, setUndone, undoLast } from "../coach/advice.js";
 import { $, el, fill } from "../dom.js";
 import { set, show, state } from "../store.js";
 import { compareWith, openRun } from "../sync.js";
-import { duration, lessonLabel, onWheels, segmentLabel } from "../words.js";
+import { onGround } from "../task.js";
+import { duration, lessonLabel, segmentLabel } from "../words.js";
 
 const BATCH = 40; // runs listed at a time
 
@@ -36,7 +37,7 @@ function lessonRow(lesson) {
 function runCard(run, lessons = []) {
   const [open, compared] = [state.run, state.other].map((each) => each?.id === run.id);
   const facts = run.outcome
-    ? [duration(run.seconds), onWheels() && `${run.distance.toFixed(0)} m`, run.outcome]
+    ? [duration(run.seconds), onGround() && `${run.distance.toFixed(0)} m`, run.outcome]
     : ["under way"];
   const title = `Run ${run.number}: ${run.began_with === "policy" ? "practice" : "you drove"}`;
   const compare = () => compareWith(compared ? null : run.id);

@@ -3,7 +3,7 @@
 import { $, el, fill } from "../dom.js";
 import { show, state } from "../store.js";
 import { openRun } from "../sync.js";
-import { onWheels } from "../words.js";
+import { onGround } from "../task.js";
 
 const MOST = 40; // the latest runs
 
@@ -34,7 +34,7 @@ export function startProgress() {
     const runs = practice.slice(-MOST);
     $("progress").hidden = !runs.length;
     if (!runs.length) return;
-    const charts = onWheels()
+    const charts = onGround()
       ? [
           chart(runs, "Speed", "m/s", (run) => run.distance / run.seconds),
           chart(runs, "Distance", "m", (run) => run.distance),

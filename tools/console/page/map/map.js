@@ -5,7 +5,8 @@ import { notify } from "../notices.js";
 import { clamp } from "../numbers.js";
 import { COMPARED, colouring } from "../palette.js";
 import { set, show, state, watch } from "../store.js";
-import { actionIndex, onWheels, runLabel } from "../words.js";
+import { actionIndex, onGround } from "../task.js";
+import { runLabel } from "../words.js";
 import { camera } from "./camera.js";
 import { drawScene } from "./scene.js";
 import { passAt, TOOLS } from "./tools.js";
@@ -19,7 +20,7 @@ const poses = (run) => [run.pose.subarray(0, 3 * run.length), 3];
 
 /** How much must be in view to drive by: less for a small, slow robot. */
 const surroundings = () =>
-  onWheels() ? clamp(15 * state.robot.high[actionIndex("speed")], 2.5, 9) : 1;
+  onGround() ? clamp(15 * state.robot.high[actionIndex("speed")], 2.5, 9) : 1;
 
 export function fitView() {
   fitted = true;
@@ -31,6 +32,7 @@ function fit() {
   const { run, other, scenery, live } = state;
   const lines = [run, other].filter((each) => each?.length).map(poses);
   if (!lines.length) lines.push(...Object.values(scenery).map((values) => [values, 2]));
+  if (scenery.goal) lines.push([scenery.goal, 2]);
   camera.fit(lines.length ? lines : [[live?.pose ?? [], 3]], surroundings());
 }
 
@@ -55,7 +57,8 @@ const pointed = (event) => camera.toWorld(event.offsetX, event.offsetY);
 function press(event) {
   const point = pointed(event);
   const use = event.button === 0 && !event.shiftKey && TOOLS[state.tool].press(...point);
-  if (use) return drag(event, { move: (to) => use.move?.(...pointed(to)), click: use.click });
+  if (use) fitted = false; // the view must hold still under the pointer
+  if (use) return drag(event, { ...use, move: (to) => use.move?.(...pointed(to)) });
   drag(event, {
     move(to) {
       fitted = false;
@@ -83,24 +86,24 @@ function paintLegend() {
     Object.assign(swatch.style, { background: colour, height: `${width}px` });
     return el("span", { title: hint }, swatch, label);
   };
-  const unit = state.colouring === "speed" && onWheels() && el("span", {}, "m/s");
-  fill($("legend"), shades.map(key), unit);
+  const unit = state.colouring === "speed" && onGround() && el("span", {}, "m/s");
+  fill($("legend"), state.task && !onGround() && el("b", {}, "Head’s path"), shades.map(key), unit);
   $("legend").hidden = !run;
 }
 
 function paintButtons() {
   const buttons = Object.entries(TOOLS).filter(([, tool]) => tool.offered?.());
-  const button = ([name, { label, hint }]) => {
+  const button = ([name, { label, hint, act }]) => {
     const chosen = state.tool === name;
     const onclick = () => {
       set({ tool: chosen ? "select" : name });
       if (!chosen) notify("plain", hint);
     };
-    return el("button", { ariaPressed: chosen, onclick }, label);
+    return el("button", act ? { onclick: act } : { ariaPressed: chosen, onclick }, label);
   };
   fill($("map-tools"), buttons.map(button));
   $("follow").ariaPressed = state.following;
-  $("follow").hidden = !onWheels();
+  $("follow").hidden = !onGround();
   for (const each of $("colouring").children) each.ariaPressed = each.value === state.colouring;
 }
 
@@ -122,7 +125,7 @@ export function startMap() {
   });
   watch(["task", "run", "other", "driver"], () => {
     const riding = state.driver !== "nobody" || !state.run;
-    if (riding && onWheels()) set({ following: true, tool: "select" });
+    if (riding && onGround()) set({ following: true, tool: "select" });
     else fitView();
   });
 

@@ -3,7 +3,7 @@
 import { floats, roundStep } from "../numbers.js";
 import { BLUE, COMPARED, colouring, INK, MUTED, SELECTED } from "../palette.js";
 import { state } from "../store.js";
-import { actionIndex, onWheels } from "../words.js";
+import { actionIndex, onGround } from "../task.js";
 import { camera } from "./camera.js";
 import { drawKept } from "./layer.js";
 import { drawPath, plain } from "./path.js";
@@ -12,15 +12,19 @@ const LINES = {
   left: { colour: MUTED, width: 2 },
   right: { colour: MUTED, width: 2 },
   centre: { colour: "#c3cad3", width: 1.5, dash: [8, 10] },
-  goal: { colour: "#0a7a3d", width: 3 },
+  route: { colour: "#0a7a3d", width: 2, dash: [8, 6] },
+  start: { colour: INK, width: 3, mark: "Start" },
+  goal: { colour: "#0a7a3d", width: 3, mark: "Goal" },
 };
 const OTHER_LINE = { colour: MUTED, width: 2, dash: [6, 6] };
+const SCALE_BAR = 40; // px, at least
 const LOOK_AHEAD = 1.2; // seconds of the present command that are drawn ahead of the robot
 
 export function drawScene(pen) {
   const { run, other, selection, cursor, live, tags } = state;
   const shading = colouring(run, state.colouring);
   const drawGround = (pen) => {
+    if (onGround() && !state.scenery.left) drawGrid(pen);
     drawScenery(pen);
     if (other) drawPath(pen, other, plain(COMPARED, 2.5));
     if (run) drawPath(pen, run, shading);
@@ -41,7 +45,7 @@ export function drawScene(pen) {
   }
   if (live?.pose) drawRobot(pen, live);
   if (run && cursor !== null) dot(pen, run, cursor, 6, "#fff");
-  if (onWheels()) drawScale(pen);
+  if (onGround()) drawScale(pen);
 }
 
 function polyline(values) {
@@ -61,6 +65,19 @@ function isLoop(values) {
   );
 }
 
+/** On open ground, nothing else shows that the robot is moving. */
+function drawGrid(pen) {
+  const step = roundStep(SCALE_BAR / camera.scale);
+  const reach =
+    step * Math.ceil(Math.hypot(camera.width, camera.height) / 2 / camera.scale / step + 1);
+  const [x, y] = [camera.x, camera.y].map((value) => step * Math.round(value / step));
+  Object.assign(pen, { strokeStyle: "#c9d0c8", lineWidth: 1 });
+  for (let d = -reach; d <= reach; d += step) {
+    pen.stroke(polyline([x + d, y - reach, x + d, y + reach]));
+    pen.stroke(polyline([x - reach, y + d, x + reach, y + d]));
+  }
+}
+
 function drawScenery(pen) {
   const { scenery } = state;
   const paths = new Map();
@@ -75,9 +92,14 @@ function drawScenery(pen) {
     pen.fill(road, "evenodd");
   }
   for (const [name, path] of paths) {
-    const { colour, width, dash = [] } = LINES[name] ?? OTHER_LINE;
+    const { colour, width, mark, dash = [] } = LINES[name] ?? OTHER_LINE;
     Object.assign(pen, { strokeStyle: colour, lineWidth: width });
-    if (scenery[name].length === 2) path.arc(...camera.toScreen(...scenery[name]), 9, 0, 7);
+    if (mark) {
+      const [x, y] = camera.toScreen(...scenery[name]);
+      path.moveTo(x + 9, y);
+      path.arc(x, y, 9, 0, 2 * Math.PI);
+      Object.assign(pen, { fillStyle: colour, textAlign: "center" }).fillText(mark, x, y + 26);
+    }
     pen.setLineDash(dash);
     pen.stroke(path);
   }
@@ -115,13 +137,13 @@ function drawRobot(pen, { pose: [x, y, heading = 0], scan, applied, driver }) {
   pen.scale(1, -1); // the robot's own frame, in pixels: x ahead, y to its left
 
   const seen = floats(scan);
-  const size = scale > 20 ? 5 : 3;
+  const size = seen.length < 10 ? 12 : scale > 20 ? 5 : 3; // a few blobs, or a laser's points
   pen.fillStyle = "#c2410c";
   for (let i = 0; i < seen.length; i += 2) {
     pen.fillRect(seen[i] * scale - size / 2, seen[i + 1] * scale - size / 2, size, size);
   }
   pen.beginPath();
-  if (onWheels()) {
+  if (onGround()) {
     drawIntent(pen, applied[actionIndex("speed")] * scale, applied[actionIndex("turn")]);
     const nose = Math.max(11, 0.22 * scale);
     pen.beginPath();
@@ -155,7 +177,7 @@ function drawIntent(pen, speed, turn) {
 }
 
 function drawScale(pen) {
-  const metres = roundStep(50 / camera.scale);
+  const metres = roundStep(SCALE_BAR / camera.scale);
   const [right, y] = [camera.width - 16, camera.height - 16];
   Object.assign(pen, { fillStyle: INK, textAlign: "right" });
   pen.fillRect(right - metres * camera.scale, y, metres * camera.scale, 3);

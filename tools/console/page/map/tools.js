@@ -1,9 +1,10 @@
 // What a press on the map does. To add a tool, add an entry to TOOLS.
 //
-// `press(x, y)` gets a point of the world and returns `{ move(x, y), click() }`, either optional,
-// or null to let the press pan the map.
+// `press(x, y)` gets a point of the world and returns any of `{ move(x, y), click(), end() }`,
+// or null to let the press pan the map. A tool with `act` instead is a plain button.
 
 import { select } from "../coach/selection.js";
+import { echo } from "../drive/pilot.js";
 import { request } from "../link.js";
 import { notify } from "../notices.js";
 import { set, state } from "../store.js";
@@ -67,7 +68,36 @@ async function place(x, y) {
   await fetchScenery();
 }
 
+function setGoal(x, y) {
+  const [fromX, fromY] = state.live?.pose ?? [x, y];
+  let heading = Math.atan2(y - fromY, x - fromX);
+  return {
+    move(toX, toY) {
+      heading = Math.atan2(toY - y, toX - x);
+      set({ scenery: { ...state.scenery, goal: Float32Array.of(x, y, toX, toY) } });
+    },
+    end() {
+      set({ tool: "select" });
+      request("SetGoal", { ...echo(), pose: [x, y, heading] }).finally(fetchScenery);
+    },
+  };
+}
+
+async function markStart() {
+  await request("MarkStart", echo());
+  notify("good", "The start is marked where the robot stands.");
+}
+
+const takes = (mark) => state.robot?.marks.includes(mark) && state.driver === "nobody";
+
 export const TOOLS = {
+  start: { label: "Mark start", offered: () => takes("start"), act: markStart },
+  goal: {
+    label: "Set goal",
+    hint: "Press where it should end up, and drag the way it should face.",
+    offered: () => takes("goal"),
+    press: setGoal,
+  },
   select: { press: pressPath },
   place: {
     label: "Move robot",

@@ -4,10 +4,11 @@ import { select } from "../coach/selection.js";
 import { $, drag, el, fill, write } from "../dom.js";
 import { clamp, RATE } from "../numbers.js";
 import { set, show, state, watch } from "../store.js";
-import { duration, runLabel, sentence } from "../words.js";
+import { duration, runLabel, sentence, spaced } from "../words.js";
 import { drawAction, drawTimeline } from "./traces.js";
 
 const LIVE_SPAN = 20 * RATE;
+const TICKS_PER_REPAINT = 3;
 const LEAST_SPAN = RATE / 2;
 
 let rows = [];
@@ -30,7 +31,7 @@ function tickAt({ clientX }) {
 function buildRows() {
   rows = (state.task?.actions ?? []).map(({ name, unit }) => {
     const [value, canvas] = [el("b"), el("canvas", { ariaLabel: `Plot of ${name}` })];
-    const label = el("div.plot-label", {}, el("span", {}, sentence(name)), value);
+    const label = el("div.plot-label", {}, el("span", {}, sentence(spaced(name))), value);
     const scale = [el("span"), el("span")];
     const element = el("div.plot", {}, label, el("div.plot-scale", {}, scale), canvas);
     return { unit, value, scale, canvas, element };
@@ -44,8 +45,10 @@ function buildRows() {
 
 function paintTraces() {
   drawTimeline($("timeline"), view());
-  for (const [i, { canvas, scale }] of rows.entries()) {
-    for (const [end, label] of drawAction(canvas, i, view()).entries()) write(scale[end], label);
+  // All drawing first: each drawing measures its canvas, which is slow after a change of text.
+  const scales = rows.map(({ canvas }, i) => drawAction(canvas, i, view()));
+  for (const [i, labels] of scales.entries()) {
+    for (const [end, label] of labels.entries()) write(rows[i].scale[end], label);
   }
   $("plots-empty").hidden = Boolean(state.run);
   $("preview-key").hidden = !state.preview;
@@ -83,7 +86,7 @@ function paintTitle() {
 
 export function startPlots() {
   show(["task"], buildRows);
-  const shared = ["task", "run", "ticks", "other", "preview", "driver"];
+  const shared = ["task", "run", "other", "preview", "driver"];
   const repaints = [
     show([...shared, "tags", "lessons", "colouring"], paintTraces),
     show([...shared, "selection", "cursor"], paintMarks),
@@ -93,6 +96,13 @@ export function startPlots() {
     zoomed = span < state.ticks ? { start, stop: start + span } : null;
     for (const repaint of repaints) repaint();
   };
+  // The heartbeat shares this thread, so a growing run is plotted at a fraction of its rate.
+  let plotted = 0;
+  watch(["ticks"], () => {
+    if (Math.abs(state.ticks - plotted) < TICKS_PER_REPAINT) return;
+    plotted = state.ticks;
+    for (const repaint of repaints) repaint();
+  });
   show(["run", "runs"], paintTitle);
   new ResizeObserver(repaints[0]).observe($("plot-body"));
   watch(["run"], () => look(0, Infinity));

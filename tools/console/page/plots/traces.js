@@ -93,7 +93,7 @@ export function drawTimeline(canvas, view) {
       pen.fillRect(x(start), height - 12, Math.max(2, x(stop) - x(start)), 4);
     }
   }
-  const step = RATE * roundStep((80 * perPixel) / RATE);
+  const step = RATE * roundStep(Math.max(0.1, (80 * perPixel) / RATE));
   pen.fillStyle = MUTED;
   for (let tick = Math.ceil(view.start / step) * step; tick < view.stop; tick += step) {
     pen.fillRect(Math.round(x(tick)), 3, 1, 13);

@@ -1,0 +1,13 @@
+// What kind of robot the task's actions describe.
+
+import { state } from "./store.js";
+
+/** The place of the rate action with this name, or -1. */
+export function actionIndex(name) {
+  return state.task?.actions.findIndex((each) => each.name === name && each.kind === "rate") ?? -1;
+}
+
+export const canDrive = () => actionIndex("speed") >= 0 && actionIndex("turn") >= 0;
+
+/** Whether the path is on the ground, in metres. With joints, it is that of a head or hand. */
+export const onGround = () => canDrive() && state.task.actions.every(({ kind }) => kind === "rate");
