@@ -1,10 +1,12 @@
 """Which frames of a lesson the model keeps. The lesson itself keeps them all."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ..skill.runs import Control, Ticks
-from ..tasks.spec import TaskSpec
+from ..tasks.spec import RATE, Action, Feature, TaskSpec
 
 Mask = NDArray[np.bool_]
 
@@ -42,3 +44,19 @@ def thinned(task: TaskSpec, actions: NDArray[np.float64], stride: int) -> Mask:
     keep[:-1] |= jumps
     keep[1:] |= jumps
     return keep
+
+
+def answered(task: TaskSpec, ticks: Ticks, frames: NDArray[np.intp]) -> NDArray[np.intp]:
+    """For each demonstrated frame, the earlier one whose sight the teacher was answering."""
+    earlier = np.maximum(frames - round(task.reaction * RATE), 0)
+    return np.where(observed(ticks)[earlier], earlier, frames)
+
+
+def with_mirror(
+    task: TaskSpec, rows: NDArray[np.floating], channels: Sequence[Feature | Action]
+) -> NDArray[np.float64]:
+    """The rows, followed by their mirror images if the task declares that symmetry."""
+    rows = rows.astype(np.float64)
+    if not task.mirror:
+        return rows
+    return np.concatenate([rows, rows * [-1 if each.flips else 1 for each in channels]])

@@ -6,15 +6,17 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ... import fastcore
+from ...fastcore import SOGP, LocalLinear, WeightedAverage
 from ..tasks.spec import RATE, TaskSpec
 from .recipe import Recipe
 from .support import Spacing, fit_spacing
 
 Rows = NDArray[np.float64]
 
+PACE_ACTION = "speed"
 NEAR_IN_TIME = 2 * RATE  # ticks; such neighbours say nothing of how well a place is covered
 SPACING_SAMPLE = 500
+AVERAGED = 20  # neighbours; with no slopes, more would blur
 SOGP_WIDTH = 2.0  # in spreads of the demonstrations
 
 
@@ -30,16 +32,23 @@ class Model:
     def __init__(self, task: TaskSpec, recipe: Recipe, scales: Rows) -> None:
         self.task, self.recipe, self.scales = task, recipe, scales
         self.spacing = Spacing()
-        sizes = len(task.features), len(task.actions), recipe.capacity, recipe.neighbors
+        sizes = len(task.features), len(task.actions), recipe.capacity
         if recipe.learner == "local-linear":
-            self.points = fastcore.LocalLinear(*sizes, length_scale=scales, ridge=recipe.ridge)
+            self.points = LocalLinear(
+                *sizes, recipe.neighbors, length_scale=scales, ridge=recipe.ridge
+            )
         else:
-            self.points = fastcore.WeightedAverage(*sizes, length_scale=scales)
+            self.points = WeightedAverage(*sizes, AVERAGED, length_scale=scales)
         self._sogp = self._new_sogp() if recipe.learner == "sogp" else None
+        self._sogp_is_stale = False
         self._lessons: list[str] = []
         self._lesson_of = np.zeros(recipe.capacity, np.int32)
         self._action = np.zeros(len(task.actions))
-        self._limits = [(action.low, action.high) for action in task.actions]
+        # A fitted slope may point anywhere, but the robot never goes faster than it was taught.
+        self._limits = [
+            (0.0, 0.0) if each.name == PACE_ACTION else (each.low, each.high)
+            for each in task.actions
+        ]
 
     def __len__(self) -> int:
         return len(self.points)
@@ -67,14 +76,20 @@ class Model:
 
     def predict(self, observations: Rows) -> Rows:
         learner = self.points if self._sogp is None else self._sogp
-        return np.clip(learner.predict(observations), *zip(*self._limits, strict=True))
+        return self.within_limits(learner.predict(observations))
+
+    def within_limits(self, actions: Rows) -> Rows:
+        low, high = np.transpose(self._limits)
+        return np.clip(actions, low, high)
 
     def add(self, lesson: str, observations: Rows, actions: Rows, times: NDArray[np.int64]) -> None:
         """`times` counts ticks, and keeps different runs far apart."""
         ids = self.points.learn(observations, actions, tag=times)
+        self._allow(actions)
         self._lesson_of[ids] = len(self._lessons)
         self._lessons.append(lesson)
-        if self._sogp is not None:
+        self._sogp_is_stale |= len(self) == self.recipe.capacity
+        if self._sogp is not None and not self._sogp_is_stale:
             self._sogp.learn(observations, actions)
         stored = self.points.ids()
         sample = stored[:: 1 + len(stored) // SPACING_SAMPLE]
@@ -83,7 +98,17 @@ class Model:
     def reweigh(self, ids: NDArray[np.int64], factors: Rows) -> None:
         points = self.points
         points.set_weights(ids, np.maximum(points.weights_at(ids) * factors, 1e-6))
-        if self._sogp is not None:  # it cannot take back what it has absorbed
+        self._sogp_is_stale = True
+
+    def correct(self, ids: NDArray[np.int64], actions: Rows) -> None:
+        self._allow(actions)
+        self.points.set_outputs(ids, self.within_limits(actions))
+        self._sogp_is_stale = True
+
+    def settle(self) -> None:
+        """Call after the last change. An SOGP cannot take a point back, so it learns them anew."""
+        points, stale, self._sogp_is_stale = self.points, self._sogp_is_stale, False
+        if self._sogp is not None and stale:
             stored, self._sogp = points.ids(), self._new_sogp()
             self._sogp.learn(
                 points.inputs_at(stored), points.outputs_at(stored), points.weights_at(stored)
@@ -97,6 +122,17 @@ class Model:
             shares[lesson] = shares.get(lesson, 0.0) + float(share)
         return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
-    def _new_sogp(self) -> "fastcore.SOGP":
+    def _allow(self, taught: Rows) -> None:
+        self._limits = [
+            (
+                max(float(values.min(initial=low)), each.low),
+                min(float(values.max(initial=high)), each.high),
+            )
+            for each, values, (low, high) in zip(
+                self.task.actions, taught.T, self._limits, strict=True
+            )
+        ]
+
+    def _new_sogp(self) -> SOGP:
         sizes = len(self.task.features), len(self.task.actions), self.recipe.bases
-        return fastcore.SOGP(*sizes, length_scale=SOGP_WIDTH * self.scales)
+        return SOGP(*sizes, length_scale=SOGP_WIDTH * self.scales)

@@ -13,10 +13,11 @@ class Recipe:
     # The rules in this package. A change to them that alters driving takes a new number.
     derivation: Literal["1"] = "1"
     capacity: int = 100_000  # stored points, mirror images included
-    neighbors: int = 40
-    ridge: float = 0.1
+    neighbors: int = 100
+    ridge: float = 1.0
     bases: int = 300  # of the SOGP
     stride: int = 5  # steady driving keeps one frame in this many
     scale_frames: int = 9000  # demonstrated frames after which the input scales are frozen
     correction: float = 0.5  # how far older points follow advice that contradicts them
+    reach: float = 2.0  # how far faster and slower carry over, in spreads of the demonstrations
     discredit: float = 0.25  # what negative credit leaves of the most responsible point's weight

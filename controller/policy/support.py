@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 BINS = 50
 ENOUGH_SPACINGS = 10
+# More lessons shrink the spacing, but must not make the robot more timid. In input spreads.
+LEAST_THRESHOLD = 1.2
 
 
 @dataclass(frozen=True)
@@ -17,8 +19,8 @@ class Spacing:
     The defaults serve until there are enough points to measure it.
     """
 
-    mean: float = 0.25
-    deviation: float = 0.25
+    mean: float = LEAST_THRESHOLD / 4
+    deviation: float = LEAST_THRESHOLD / 4
 
     def threshold(self, kappa: float) -> float:
         return self.mean + kappa * self.deviation
@@ -34,4 +36,5 @@ def fit_spacing(distances: NDArray[np.float64]) -> Spacing:
         return Spacing()
     width = float(distances.max()) / BINS
     mean_bin = float(np.ceil(distances / width).mean())
+    width = max(width, LEAST_THRESHOLD / (mean_bin + 3 * math.sqrt(mean_bin)))
     return Spacing(mean_bin * width, math.sqrt(mean_bin) * width)

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..skill.file import SkillFile
 from ..skill.runs import Lesson
-from .frames import demonstrated
-from .learning import learn_lesson, with_mirror
+from .frames import demonstrated, with_mirror
+from .learning import learn_lesson
 from .model import Model, Rows
 from .scales import input_scales
 
@@ -37,6 +37,7 @@ class Trainer:
                 for lesson in lessons[known:]:
                     ticks = self._skill.ticks(lesson.run, lesson.start, lesson.stop)
                     learn_lesson(self._master, lesson, self._skill.run(lesson.run), ticks)
+                self._master.settle()
             except BaseException:
                 self._master = self.model.copy()
                 self._founding = self._first_demonstrations(self._learned)

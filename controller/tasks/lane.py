@@ -1,53 +1,44 @@
-"""The shape of the lane ahead, from points along its middle."""
+"""The shape of the lane ahead, from points along its middle.
+
+The advice paper fits y as a cubic in x, which fails where the lane turns back on itself. Bearings
+to points along the lane hold in a hairpin too, and good steering is nearly linear in them.
+"""
 
 import math
+from cmath import phase
+from itertools import pairwise
 
-import numpy as np
-from numpy.typing import NDArray
+from .spec import Feature
 
-LOOKAHEADS = (0.0, 0.8, 1.6, 2.4)  # m
-REACH = 3.0  # m to either side
-BEHIND = 1.0  # m; older points would bend the curve to fit where the robot has been
-STEEPEST = math.radians(68)  # past this the lane is no longer a function of x
-FEWEST = 3
+LOOKAHEADS = (1.0, 2.0, 3.0)  # m along the lane
+WIDEST = 3.0  # m to either side
 
-_STEEPEST_SLOPE = math.tan(STEEPEST)
-_DAMPING = np.diag([1e-6, 1e-6, 0.01, 0.05])
-_EXPONENTS = np.arange(4)
-_AT_LOOKAHEADS = np.array(LOOKAHEADS)[:, None] ** _EXPONENTS
+LANE_FEATURES = (
+    Feature("lane offset", "m", -WIDEST, WIDEST, flips=True),
+    *(Feature(f"bearing at {s:g} m", "rad", -math.pi, math.pi, flips=True) for s in LOOKAHEADS),
+)
 
 
-def lane_offsets(middle: list[complex]) -> NDArray[np.float64] | None:
-    """How far left the lane lies at each lookahead, by a cubic; None if too little is seen.
+def lane_shape(middle: list[complex]) -> list[float] | None:
+    """The values of LANE_FEATURES, positive to the left; None if too little is seen.
 
-    `middle` is in the lane's order, as x + iy in the robot's frame.
+    `middle` is in the lane's order, as x + iy in the robot's frame. Past its last point, the lane
+    is taken to run straight on.
     """
-    points = np.array(_plain_stretch(middle))
-    if len(points) < FEWEST:
+    pieces = [(start, end - start) for start, end in pairwise(middle) if end != start]
+    if not pieces:
         return None
-    powers = points.real[:, None] ** _EXPONENTS
-    cubic = np.linalg.solve(powers.T @ powers + _DAMPING, points.imag @ powers)
-    return np.minimum(np.maximum(_AT_LOOKAHEADS @ cubic, -REACH), REACH)
-
-
-def _plain_stretch(middle: list[complex]) -> list[complex]:
-    """The points around the robot, up to where the lane turns too far from its heading."""
-    if len(middle) < FEWEST:
-        return []
-    ranges = [abs(point) for point in middle]
-    first = last = ranges.index(min(ranges))
-    while last + 1 < len(middle) and (
-        last - first + 1 < FEWEST or _runs_forward(middle[last + 1] - middle[last])
-    ):
-        last += 1
-    while (
-        first > 0
-        and middle[first - 1].real > -BEHIND
-        and _runs_forward(middle[first] - middle[first - 1])
-    ):
-        first -= 1
-    return middle[first : last + 1]
-
-
-def _runs_forward(step: complex) -> bool:
-    return abs(step.imag) < step.real * _STEEPEST_SLOPE
+    ranges = [abs(start) for start, _ in pieces]
+    index = ranges.index(min(ranges))
+    start, step = pieces[index]
+    if index and (start * pieces[index - 1][1].conjugate()).real > 0:  # not yet reached
+        index -= 1
+        start, step = pieces[index]
+    beside = start * step.conjugate() / abs(step)
+    shape, along = [beside.imag], beside.real
+    for lookahead in LOOKAHEADS:
+        while along + abs(step) < lookahead and index + 1 < len(pieces):
+            along, index = along + abs(step), index + 1
+            start, step = pieces[index]
+        shape.append(phase(start + step * (lookahead - along) / abs(step)))
+    return shape

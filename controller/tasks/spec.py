@@ -43,6 +43,7 @@ class TaskSpec:
     operators: tuple[Operator, ...] = ()
     mirror: bool = False  # a lesson holds equally with left and right swapped
     eta: float | None = None  # advice stays within this many ticks' change of the applied action
+    reaction: float = 0.0  # a demonstrated action answers what was seen this many seconds before
 
     @property
     def steps(self) -> dict[str, float]:

@@ -50,25 +50,50 @@ def test_a_model_grown_lesson_by_lesson_equals_one_derived_afresh(learner):
     assert np.array_equal(afresh.predict(observations), learner.predictions(run))
 
 
-def test_negative_credit_weakens_the_points_behind_a_segment(learner):
+def test_negative_credit_weakens_the_points_behind_a_segment_and_no_others(learner):
+    learner.demonstrate(1.0, 600, radius=2.0)
     run = learner.practise()
-    learner.advise(run, 60, 120, "speed", "+")
-    points = learner.desk.model().points
     learner.advise(run, 80, 100, "credit", "-")
-    weakened = learner.desk.model().points
-    behind, shares = points.influence(learner.ticks(run)["observation"][90].astype(float))
-    assert weakened.weights_at(behind[[shares.argmax()]]) < 0.5
-    assert len(weakened) == len(points)
-    assert weakened.weights_at(weakened.ids()).max() > 0.9
+    points = learner.desk.model().points
+    weights = points.weights_at(points.ids())
+    _, nearest = points.nearest(learner.ticks(run)["observation"][90].astype(float))
+    assert weights[nearest] < 0.3
+    assert np.median(weights) == 1
 
 
-def test_older_points_that_advice_contradicts_are_corrected(taught):
-    run = taught.practise()
-    shown = taught.desk.model().points.ids()
-    taught.advise(run, 30, 120, "speed", "+")
-    speed, turn = taught.desk.model().points.outputs_at(shown).T
-    assert speed.min() >= 1.5 and 1.6 < speed.max() <= 2.0 + 1e-6
-    assert np.abs(turn) == pytest.approx(round_the_ring(1.5)[1])
+def test_negative_credit_settles_a_conflict_between_two_lessons(learner):
+    learner.demonstrate(0.5, 200)
+    slow = learner.skill.runs()[-1].id
+    before = learner.predictions(slow)[100:, 0].mean()
+    for _ in range(3):
+        learner.advise(slow, 0, 200, "credit", "-")
+    assert learner.predictions(slow)[100:, 0].mean() > before
+
+
+def stored(rig, ids):
+    return rig.desk.model().points.outputs_at(ids)
+
+
+def test_older_points_that_advice_contradicts_move_half_way(taught):
+    run, shown = taught.practise(), taught.desk.model().points.ids()
+    before = stored(taught, shown)
+    taught.advise(run, 30, 120, "speed-step", "+")
+    moved = stored(taught, shown) - before
+    assert (moved[:, 0].min(), moved[:, 0].max()) == pytest.approx((0, 0.05), abs=1e-6)
+    assert not moved[:, 1].any()
+
+
+@pytest.mark.parametrize(("sign", "factor"), [("+", 4 / 3), ("-", 2 / 3)])
+def test_pace_carries_to_similar_places_once_however_often_it_is_said(taught, sign, factor):
+    taught.demonstrate(1.0, 200, radius=2.0)
+    bend = taught.skill.runs()[-1].id
+    run, before = taught.practise(), taught.predictions(bend)[100:]
+    for start in (30, 50, 70):
+        taught.advise(run, start, start + 15, "speed", sign)
+    assert taught.predictions(run)[100:, 0] == pytest.approx(1.5 * factor, rel=0.06)
+    carried = taught.predictions(bend)[100:] / before
+    assert 0 < (carried[:, 0].mean() - 1) / (factor - 1) < 0.7
+    assert carried[:, 1] == pytest.approx(carried[:, 0], rel=0.05)
 
 
 def test_faster_on_an_old_run_takes_back_no_later_progress(taught):
@@ -132,3 +157,10 @@ def test_explain_names_the_lessons_behind_an_action(taught):
 def test_support_thresholds_follow_the_poisson_model_in_bins():
     spacing = fit_spacing(np.array([3.5] * 46 + [1.5] * 23 + [50.0, np.inf]))
     assert spacing.threshold(3) == pytest.approx(4 + 3 * 2)
+    assert fit_spacing(np.full(50, 0.001)).threshold(3) == pytest.approx(1.2)
+
+
+def test_the_policy_never_asks_for_more_speed_than_it_was_taught(learner):
+    learner.demonstrate(0.5, 300, radius=3.0)
+    anywhere = np.random.default_rng(0).uniform(-3, 3, (2000, 6))
+    assert learner.desk.model().predict(anywhere)[:, 0].max() <= 1.5

@@ -7,7 +7,6 @@ from pacenote.controller.safety.caution import pace
 from pacenote.controller.skill.runs import Control
 from pacenote.controller.supervisor.pacer import Pacer
 from pacenote.controller.tasks.spec import PERIOD
-from pacenote.drivers.interface import Placement
 from support.rig import SESSION, Rig, round_the_ring
 
 
@@ -117,10 +116,7 @@ def test_after_a_stall_it_is_disarmed(taught):
 
 
 def test_far_from_its_lessons_the_policy_crawls_and_then_stops(taught):
-    angles = np.linspace(0, 2 * np.pi, 60, endpoint=False)
-    taught.world.place(Placement(track=2.0 * np.column_stack([np.cos(angles), np.sin(angles)])))
-    taught.wait(1)
-    run = taught.practise(40)
+    run = taught.practise(40, radius=2.0)
     ticks = taught.ticks(run)
     assert taught.skill.run(run).outcome == "no support"
     assert len(ticks) < 15

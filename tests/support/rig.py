@@ -12,6 +12,7 @@ from pacenote.controller.supervisor.desk import Desk
 from pacenote.controller.supervisor.pilot import Pilot
 from pacenote.controller.tasks.catalog import make_task
 from pacenote.controller.tasks.spec import PERIOD
+from pacenote.drivers.interface import Placement
 from pacenote.drivers.sim.racetrack import Racetrack
 from pacenote.drivers.sim.track import Track
 
@@ -19,9 +20,9 @@ RADIUS = 12.0
 SESSION = "teacher"
 
 
-def ring():
+def ring(radius=RADIUS):
     angles = np.linspace(0, 2 * np.pi, 200, endpoint=False)
-    return Track(RADIUS * np.column_stack([np.sin(angles), 1 - np.cos(angles)]))
+    return Track(radius * np.column_stack([np.sin(angles), 1 - np.cos(angles)]))
 
 
 def round_the_ring(speed):
@@ -83,13 +84,21 @@ class Rig(ExitStack):
         self.wait(45)
         self.lessons()
 
-    def demonstrate(self, speed=1.5, ticks=200):
+    def place(self, track):
+        self.world.place(Placement(track=track.centreline))
+        self.wait(1)
+
+    def demonstrate(self, speed=1.5, ticks=200, radius=RADIUS):
+        self.place(ring(radius))
         run = self.arm("teacher")
-        self.hold(round_the_ring(speed), ticks)
+        for _ in range(ticks):
+            ramped = min(self.pilot.limiter.applied[0] + 0.1, speed)
+            self.hold((speed, ramped / radius), 1)
         self.stop()
         return run
 
-    def practise(self, ticks=150):
+    def practise(self, ticks=150, radius=RADIUS):
+        self.place(ring(radius))
         run = self.arm("policy")
         self.hold(None, ticks)
         self.stop()

@@ -14,6 +14,8 @@ from ..teacher import Teacher
 from .critic import Critic, Seen
 from .demonstrator import Demonstrator, primitives
 
+NUDGE = 0.3  # m
+
 
 def demonstrate(teacher: Teacher, person: Demonstrator) -> Run:
     """Let `person` drive from where the robot stands until they have finished."""
@@ -42,8 +44,9 @@ def coach_one_run(
     teacher: Teacher, track: Track, critic: Critic, rng: np.random.Generator
 ) -> tuple[Run, list[Lesson]]:
     """Watch up to a lap from a random standing start, then give the critic's advice."""
-    start = rng.random()
-    teacher.place(start)
+    teacher.place(start := rng.random())
+    while teacher.pulse().support is None:  # from some places in a hairpin it sees no lane
+        teacher.place(start := (start + NUDGE / track.length) % 1)
     run = teacher.practice(laps=1, seconds=track.length / SLOWEST_LAP)
     speed, turn = run["observation"][:, :2].T
     seen = Seen(run["pose"], speed, turn, run["support"], start * track.length, run.outcome or "")
