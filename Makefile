@@ -1,0 +1,32 @@
+# Needs Python 3.11 or later, make and a C compiler. Each target builds what it needs in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+CORE := $(wildcard fastcore/*.pyx fastcore/*.pxi fastcore/*.h)
+
+.PHONY: demo console test lint bench
+
+demo: .venv/has-teach
+	$(BIN)/pacenote demo
+
+console: .venv/has-teach
+	$(BIN)/pacenote console
+
+test: .venv/has-test
+	$(BIN)/pytest
+
+lint: .venv/has-test .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint fastcore/*.pyx fastcore/*.pxi
+	$(BIN)/pyright
+
+bench: .venv/has-bench
+	$(BIN)/pacenote bench
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+# Unlike a plain `pip install`, this fails if the core does not compile.
+.venv/has-%: pyproject.toml setup.py $(CORE) | $(BIN)/python
+	PACENOTE_REQUIRE_CORE=1 $(BIN)/pip install --quiet --editable '.[$*]'
+	touch $@
