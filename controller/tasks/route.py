@@ -9,19 +9,16 @@ from ...drivers.interface import Body, Vector
 from ...drivers.sim.track import Track
 from .follower import STATIONS, Follower
 from .mapped import END_ZONE, MappedTask
+from .spec import RATE
 from .task import STANDING_SPEED, Site
 
-CRUISING = 0.9  # of the top speed asked in the last stretch
+CRUISING = 0.9  # of the top speed asked in the first or last stretch
 AIM = int(np.abs(STATIONS - 1.2).argmin())  # the station that a driver steers for
 SWING = 0.5  # rad
-SWING_GROWS = 2.0  # m; the few frames of pulling away must match a robot that stands on the mark
 GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly, whichever frames the model keeps
 
 
 class RouteTask(MappedTask):
-    # One drive at a steady speed has little spread, so any other speed would seem far from it.
-    speed_emphasis = 0.05
-
     def __init__(self, body: Body, site: Site) -> None:
         super().__init__(body, site, "route", marks=("start",))
         self._max_stray = site.max_stray
@@ -42,19 +39,21 @@ class RouteTask(MappedTask):
     def hindsight(self, track: Track, poses: Vector, sensors: Vector, speeds: Vector) -> Vector:
         """What the drive that made `track` would have observed of it; NaN where it teaches nothing.
 
-        `speeds` are those asked. Reversing and the final stop are no part of following a lane.
+        `speeds` are those asked. Pulling away, reversing and the final stop would be taken for
+        what to do on any stretch of that shape.
         """
         follower = Follower(track)
         observations = np.full((len(poses), len(self.spec.features)), np.nan)
-        for tick in range(_final_stop(poses, speeds)):
+        first, stop = _run_up(poses, speeds), len(poses) - _run_up(poses[::-1], speeds[::-1])
+        for tick in range(first, stop):
             middle = follower.middle(Pose(*poses[tick].tolist()))
-            observation = self.lane_observation(sensors[tick], _swung(middle, tick, follower.along))
+            observation = self.lane_observation(sensors[tick], _swung(middle, tick))
             if observation is not None and min(speeds[tick], observation[0]) > -STANDING_SPEED:
                 observations[tick] = observation
         return observations
 
 
-def _swung(middle: list[complex], tick: int, along: float) -> list[complex]:
+def _swung(middle: list[complex], tick: int) -> list[complex]:
     """The lane, turned about the point that the teacher was steering for.
 
     The drive that makes a route is never off it, so it shows no way back. But the teacher's action
@@ -62,12 +61,12 @@ def _swung(middle: list[complex], tick: int, along: float) -> list[complex]:
     """
     if not middle:
         return middle
-    swing = rect(1.0, SWING * min(along / SWING_GROWS, 1) * (2 * (tick * GOLDEN % 1) - 1))
+    swing = rect(1.0, SWING * (2 * (tick * GOLDEN % 1) - 1))
     return [middle[AIM] + (point - middle[AIM]) * swing for point in middle]
 
 
-def _final_stop(poses: Vector, speeds: Vector) -> int:
-    """The tick at which the teacher began to slow down for good."""
+def _run_up(poses: Vector, speeds: Vector) -> int:
+    """How many ticks the teacher took to get up to speed."""
     driven = np.cumsum(np.hypot(*np.diff(poses[:, :2], axis=0, prepend=poses[:1, :2]).T))
-    ending = np.where(driven >= driven[-1] - END_ZONE, speeds, -np.inf)
-    return len(speeds) - int((ending >= CRUISING * ending.max())[::-1].argmax())
+    early = speeds[: np.searchsorted(driven, END_ZONE) + RATE]
+    return int((early >= CRUISING * early.max()).argmax())
