@@ -11,6 +11,8 @@ from ._core import (
     NeighborModel,
     WeightedAverage,
 )
+from .scales import Scales, fit_scales
+from .self_scaled import SelfScaled
 
 __all__ = [
     "LWPR",
@@ -21,5 +23,8 @@ __all__ = [
     "LocalLinear",
     "NeighborIndex",
     "NeighborModel",
+    "Scales",
+    "SelfScaled",
     "WeightedAverage",
+    "fit_scales",
 ]

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._core import SOGP, LocalLinear, WeightedAverage, rebuild
+from ._core import LWPR, SOGP, LocalLinear, WeightedAverage, rebuild
 from .likelihood import Floats
 from .scales import Scales, as_numbers, as_samples, fit_scales
 from .storage import read_model, write_model
@@ -17,6 +17,7 @@ from .storage import read_model, write_model
 # What the likelihood does not settle is chosen from these, by error on rows held out.
 CHOICES: dict[Any, dict[str, tuple[float, ...]]] = {
     SOGP: {},
+    LWPR: {"init_d": (2.0, 0.5, 8.0, 32.0)},
     WeightedAverage: {"neighbors": (20, 5, 80, 320)},
     LocalLinear: {"neighbors": (40, 10, 160, 640), "ridge": (0.1, 0.001, 0.01, 1.0)},
 }
@@ -127,8 +128,7 @@ def _held_out_error(model: SelfScaled, x: Floats, y: Floats) -> float:
     total, scales = 0.0, model.scales
     for held_out in (earlier[3::7], later):
         queries = held_out[:: math.ceil(len(held_out) / count)]
-        total += min(
-            float(np.mean(np.abs(guess - y[queries]) / scales.output_scale))
-            for guess in (model.predict(x[queries]), scales.output_centre)
-        )
+        targets = (y[queries] - scales.output_centre) / scales.output_scale
+        guesses = np.nan_to_num(model.learner.predict(model.scale_inputs(x[queries])))
+        total += float(min(np.abs(guesses - targets).mean(), np.abs(targets).mean())) ** 2
     return total

@@ -6,4 +6,6 @@ A module has `SEEDS`, its default number of seeds, and `run(seeds) -> Report`. I
 
 EXPERIMENTS = {
     "cross": "LWPR and SOGP on the cross function, beside the paper's errors",
+    "arm": "every learner after one pass over a simulated seven-joint arm's torques",
+    "positioning": "A-OPI: advice on reaching a goal pose and on following a sinusoid",
 }

@@ -16,9 +16,12 @@ Row = dict[str, Any]
 Result = TypeVar("Result")
 
 INTERVAL = "_ci95"
-ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
-)
+THREAD_LIMITS = [
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+]
 
 
 def each_seed(
@@ -35,7 +38,8 @@ def each_seed(
 def in_parallel(function: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) -> list[Result]:
     """`function(*job)` for each job, in order. The function must be at a module's top level."""
     # BLAS reads these as it loads, so the workers are spawned afresh and not forked.
-    os.environ.update(ONE_THREAD)
+    before = {name: os.environ[name] for name in THREAD_LIMITS if name in os.environ}
+    os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
     pool = ProcessPoolExecutor(
         mp_context=multiprocessing.get_context("spawn"),
         initializer=signal.signal,
@@ -48,6 +52,9 @@ def in_parallel(function: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]
         return [future.result() for future in futures]
     finally:
         pool.shutdown(cancel_futures=True)
+        for name in THREAD_LIMITS:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def _with_progress(futures: list[Future[Result]]) -> Iterable[Future[Result]]:
