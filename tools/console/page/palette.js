@@ -22,7 +22,7 @@ const SPEED = ["#440154", "#3b528b", "#21918c", "#5ec962", "#d9b600"];
 /** `{ shades, of }`: how to draw `run`, and which shade each tick gets. */
 export function colouring(run, by) {
   if (by === "speed") {
-    const band = Math.max(0.05, Math.ceil((20 * (run?.topSpeed ?? 1)) / SPEED.length) / 20);
+    const band = Math.max(0.05, Math.round((20 * (run?.topSpeed ?? 1)) / SPEED.length) / 20);
     const label = (i) => `to ${+(band * (i + 1)).toFixed(2)}`;
     return {
       shades: SPEED.map((colour, i) => ({ label: label(i), colour, width: 5 })),

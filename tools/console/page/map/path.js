@@ -41,7 +41,8 @@ export function drawPath(pen, run, { shades, of }, start = 0, stop = run.length)
       if (full || penDown !== shade) path.moveTo(fromX, fromY);
       path.lineTo(x, y);
       penDown = shade;
-      for (const cell of [from, middle, to]) if (cell >= 0) inked[cell] |= bit;
+      // Not its end, or the next short stroke could seem covered already.
+      for (const cell of [from, middle]) if (cell >= 0) inked[cell] |= bit;
     } else {
       penDown = -1;
     }

@@ -32,7 +32,8 @@ export function drawScene(pen) {
   if (state.following || state.driver !== "nobody")
     drawGround(pen); // new in every frame
   else drawKept(pen, [run, state.ticks, other, state.scenery, state.colouring], drawGround);
-  if (run) {
+  if (run?.length) {
+    dot(pen, run, 0, 4, INK); // where it began
     if (selection) {
       // Over the whole path, so that it is plain which of several passes is selected.
       const { start, stop } = selection;

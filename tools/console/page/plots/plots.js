@@ -31,10 +31,11 @@ function tickAt({ clientX }) {
 function buildRows() {
   rows = (state.task?.actions ?? []).map(({ name, unit }) => {
     const [value, canvas] = [el("b"), el("canvas", { ariaLabel: `Plot of ${name}` })];
-    const label = el("div.plot-label", {}, el("span", {}, sentence(spaced(name))), value);
+    const title = [sentence(spaced(name)), unit].filter(Boolean).join(", ");
+    const label = el("div.plot-label", {}, el("span", {}, title), value);
     const scale = [el("span"), el("span")];
     const element = el("div.plot", {}, label, el("div.plot-scale", {}, scale), canvas);
-    return { unit, value, scale, canvas, element };
+    return { value, scale, canvas, element };
   });
   fill(
     $("plot-rows"),
@@ -69,11 +70,11 @@ function paintMarks() {
   const tick = cursor ?? (selection ? selection.stop - 1 : ticks - 1);
   write($("plot-time"), ticks ? duration(run.t[tick]) : "");
   const row = tick - preview?.first;
-  for (const [i, { value, unit }] of rows.entries()) {
+  for (const [i, { value }] of rows.entries()) {
     const asked = ticks ? run.asked[tick * rows.length + i] : NaN;
     const advised = row >= 0 && row < preview.length && preview.values[row * rows.length + i];
     const change = advised === false || advised === asked ? "" : ` → ${advised.toFixed(2)}`;
-    write(value, Number.isFinite(asked) ? `${asked.toFixed(2)}${change} ${unit}` : "–");
+    write(value, Number.isFinite(asked) ? `${asked.toFixed(2)}${change}` : "–");
   }
 }
 
