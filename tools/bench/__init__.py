@@ -1,0 +1,1 @@
+"""Benchmarks: one module per subject, listed in `command.SUBJECTS`."""

@@ -1,0 +1,33 @@
+"""Seeded inputs for the benchmarks, with a spread of about 1 in every dimension."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+def uniform(rng: np.random.Generator, count: int, dims: int) -> Floats:
+    return rng.uniform(-1.7, 1.7, (count, dims))
+
+
+def trajectory(rng: np.random.Generator, count: int, dims: int) -> Floats:
+    """Slightly noisy sensors that follow five smooth hidden states, sampled at 30 Hz."""
+    seconds = np.arange(count)[:, None] / 30
+    states = sum(np.sin(seconds * rng.uniform(0.1, 1.5, 5) + rng.uniform(0, 7, 5)) for _ in "abc")
+    sensors = np.sin(states @ rng.normal(0, 0.4, (5, dims)) + rng.uniform(0, 7, dims))
+    return 1.4 * sensors + rng.normal(0, 0.01, (count, dims))
+
+
+def duplicates(rng: np.random.Generator, count: int, dims: int) -> Floats:
+    """A trajectory that stands still half of the time."""
+    moving = np.arange(count) // (count // 20) % 2
+    return trajectory(rng, count, dims)[np.cumsum(moving)]
+
+
+def near(rng: np.random.Generator, points: Floats, count: int, spread: float = 0.05) -> Floats:
+    return rng.choice(points, count) + rng.normal(0, spread, (count, points.shape[1]))
+
+
+def targets(rng: np.random.Generator, x: Floats, outputs: int) -> Floats:
+    mixing = rng.normal(0, x.shape[1] ** -0.5, (x.shape[1], outputs))
+    return np.sin(x @ mixing) + rng.normal(0, 0.05, (len(x), outputs))
