@@ -15,6 +15,9 @@ COMMANDS = {
     "console": "open the console on a simulated robot",
     "evaluate": "score a skill on simulated tracks",
     "inspect": "show what a skill holds",
+    "import": "add a log to a skill, as demonstrations",
+    "score": "predict a log with a skill, learning nothing",
+    "export": "write a skill's runs, lessons and points as CSV",
     "emulate": "stand in for a real robot, on its own wire protocol",
     "calibrate": "measure a classic RMP's turn scale",
     "experiment": "run a simulated experiment over several seeds",
@@ -23,6 +26,7 @@ COMMANDS = {
 
 EXTRAS = {
     "teach": ("aiohttp", "matplotlib", "tqdm"),
+    "bags": ("rosbags",),
     "bench": ("scipy", "pykdtree", "threadpoolctl"),
 }
 

@@ -31,6 +31,10 @@ def advised_actions(task: TaskSpec, run: RunInfo, ticks: Ticks, edits: Sequence[
     return np.where(edited == capped, asked, edited)
 
 
+def advised_observations(task: TaskSpec, ticks: Ticks, edits: Sequence[Edit]) -> Rows:
+    return ticks["observation"].astype(np.float64)
+
+
 def _span(edit: Edit, count: int) -> slice:
     """Every child gets at least one tick, however short the segment."""
     first = min(round(edit.start * count), count - 1)

@@ -59,4 +59,6 @@ def with_mirror(
     rows = rows.astype(np.float64)
     if not task.mirror:
         return rows
-    return np.concatenate([rows, rows * [-1 if each.flips else 1 for each in channels]])
+    names = [each.name for each in channels]
+    twins = [names.index(getattr(each, "twin", "") or each.name) for each in channels]
+    return np.concatenate([rows, rows[:, twins] * [-1 if each.flips else 1 for each in channels]])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..advice.editing import advised_actions
+from ..advice.editing import advised_actions, advised_observations
 from ..skill.runs import Lesson, RunInfo, Ticks
 from .corrections import carry_pace, correct_contradicted, discredit
 from .frames import answered, demonstrated, observed, thinned, with_mirror
@@ -17,9 +17,13 @@ def learn_lesson(model: Model, lesson: Lesson, run: RunInfo, ticks: Ticks) -> No
     if not len(frames):
         return
     actions = advised_actions(task, run, ticks, lesson.edits)
-    frames = frames[thinned(task, actions[frames], model.recipe.stride)]
+    if lesson.kind == "import":  # a log's rows may be far apart in time
+        frames = frames[:: 1 + len(frames) * (1 + task.mirror) // model.recipe.capacity]
+    else:
+        frames = frames[thinned(task, actions[frames], model.recipe.stride)]
     seen = answered(task, ticks, frames) if shown else frames
-    observations = with_mirror(task, ticks["observation"][seen], task.features)
+    observations = advised_observations(task, ticks, lesson.edits)[seen]
+    observations = model.metric.warp(with_mirror(task, observations, task.features))
     actions = with_mirror(task, actions[frames], task.actions)
     if lesson.kind == "credit" and lesson.parameter == "-":
         discredit(model, observations)

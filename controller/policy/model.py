@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...fastcore import SOGP, LocalLinear, WeightedAverage
 from ..tasks.spec import RATE, TaskSpec
+from .metric import Metric
 from .recipe import Recipe
 from .support import Spacing, fit_spacing
 
@@ -29,14 +30,13 @@ class Prediction(NamedTuple):
 class Model:
     """Not for two threads at once: the trainer keeps one, and gives the tick a copy."""
 
-    def __init__(self, task: TaskSpec, recipe: Recipe, scales: Rows) -> None:
-        self.task, self.recipe, self.scales = task, recipe, scales
+    def __init__(self, task: TaskSpec, recipe: Recipe, metric: Metric) -> None:
+        self.task, self.recipe, self.metric = task, recipe, metric
+        scales = metric.scales
         self.spacing = Spacing()
         sizes = len(task.features), len(task.actions), recipe.capacity
         if recipe.learner == "local-linear":
-            self.points = LocalLinear(
-                *sizes, recipe.neighbors, length_scale=scales, ridge=recipe.ridge
-            )
+            self.points = LocalLinear(*sizes, metric.neighbors, scales, ridge=metric.ridge)
         else:
             self.points = WeightedAverage(*sizes, AVERAGED, length_scale=scales)
         self._sogp = self._new_sogp() if recipe.learner == "sogp" else None
@@ -62,6 +62,7 @@ class Model:
 
     def assess(self, observation: Rows) -> Prediction | None:
         """The tick's one call. None while the model is empty."""
+        observation = self.metric.warp(observation)
         distance = self.points.assess(observation, self._action)
         if distance == np.inf:
             return None
@@ -76,7 +77,7 @@ class Model:
 
     def predict(self, observations: Rows) -> Rows:
         learner = self.points if self._sogp is None else self._sogp
-        return self.within_limits(learner.predict(observations))
+        return self.within_limits(learner.predict(self.metric.warp(observations)))
 
     def within_limits(self, actions: Rows) -> Rows:
         low, high = np.transpose(self._limits)
@@ -117,7 +118,7 @@ class Model:
     def explain(self, observation: Rows) -> dict[str, float]:
         """Each lesson's share of the weight of the points around an observation."""
         shares: dict[str, float] = {}
-        for point, share in zip(*self.points.influence(observation), strict=True):
+        for point, share in zip(*self.points.influence(self.metric.warp(observation)), strict=True):
             lesson = self._lessons[self._lesson_of[point]]
             shares[lesson] = shares.get(lesson, 0.0) + float(share)
         return dict(sorted(shares.items(), key=lambda item: -item[1]))
@@ -135,4 +136,4 @@ class Model:
 
     def _new_sogp(self) -> SOGP:
         sizes = len(self.task.features), len(self.task.actions), self.recipe.bases
-        return SOGP(*sizes, length_scale=SOGP_WIDTH * self.scales)
+        return SOGP(*sizes, length_scale=SOGP_WIDTH * self.metric.scales)

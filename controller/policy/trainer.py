@@ -5,11 +5,11 @@ import threading
 import numpy as np
 
 from ..skill.file import SkillFile
-from ..skill.runs import Lesson
-from .frames import demonstrated, with_mirror
+from ..skill.runs import Lesson, tick_layout
+from .frames import demonstrated, observed
 from .learning import learn_lesson
+from .metric import fit_metric
 from .model import Model, Rows
-from .scales import input_scales
 
 
 class Trainer:
@@ -51,16 +51,21 @@ class Trainer:
     def _first_demonstrations(self, lessons: list[Lesson]) -> list[Lesson]:
         first, frames = [], 0
         for lesson in lessons:
-            if lesson.kind == "demonstration" and frames < self._skill.recipe.scale_frames:
+            if (
+                lesson.kind in ("demonstration", "import")
+                and frames < self._skill.recipe.scale_frames
+            ):
                 first.append(lesson)
                 frames += lesson.stop - lesson.start
         return first
 
     def _empty_model(self, founding: list[Lesson]) -> Model:
         task = self._skill.task
-        shown = [np.empty((0, len(task.features)))]
+        shown = [np.empty(0, tick_layout(task))]
         for lesson in founding:
             ticks = self._skill.ticks(lesson.run, lesson.start, lesson.stop)
-            shown.append(ticks["observation"][demonstrated(task, ticks)])
-        observations = with_mirror(task, np.concatenate(shown), task.features)
-        return Model(task, self._skill.recipe, input_scales(task, observations))
+            taught = observed(ticks) if lesson.kind == "import" else demonstrated(task, ticks)
+            shown.append(ticks[taught])
+        ticks = np.concatenate(shown)
+        metric = fit_metric(task, self._skill.recipe, ticks["observation"], ticks["asked"])
+        return Model(task, self._skill.recipe, metric)

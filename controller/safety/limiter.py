@@ -15,15 +15,16 @@ class Limiter:
     """Turns a task's actions into a body's commands. Actuators outside the task stay at rest."""
 
     def __init__(self, body: Body, task: TaskSpec, speed_cap: float | None) -> None:
-        self._actuators = body.actuators
+        # Internal state is limited like any action, and goes no further.
+        self._actuators = [*body.actuators, *(each for each in task.actions if each.internal)]
         self._measured = [body.slots.get(each.name) for each in body.actuators]
-        names = [each.name for each in body.actuators]
+        names = [each.name for each in self._actuators]
         self._driven = [names.index(action.name) for action in task.actions]
         self._rates = [action.kind == "rate" for action in task.actions]
         caps = [speed_cap if speed_cap and a.name == "speed" else math.inf for a in task.actions]
         self.low = tuple(max(a.low, -cap) for a, cap in zip(task.actions, caps, strict=True))
         self.high = tuple(min(a.high, cap) for a, cap in zip(task.actions, caps, strict=True))
-        self._command = [min(max(0.0, each.low), each.high) for each in body.actuators]
+        self._command = [min(max(0.0, each.low), each.high) for each in self._actuators]
 
     @property
     def applied(self) -> list[float]:
@@ -52,15 +53,20 @@ class Limiter:
             actuator, last = self._actuators[index], self._command[index]
             step = math.inf if actuator.kind == "discrete" else actuator.max_change * PERIOD
             self._command[index] = min(max(target, last - step), last + step)
-        return np.array(self._command)
+        return np.array(self._command[: len(self._measured)])
+
+    def forget_state(self) -> None:
+        """Every run begins with its internal state at zero."""
+        for index in range(len(self._measured), len(self._command)):
+            self._command[index] = 0.0
 
     def follow_body(self, sensors: Vector) -> None:
         """Carry on from what the body really does, when it has not been following commands.
 
         Otherwise a ramp down would speed up a base that has already stopped.
         """
-        for index, (actuator, slot) in enumerate(zip(self._actuators, self._measured, strict=True)):
-            last = self._command[index]
+        for index, slot in enumerate(self._measured):
+            actuator, last = self._actuators[index], self._command[index]
             measured = float(sensors[slot.start]) if slot else 0.0
             if not math.isfinite(measured):
                 continue

@@ -62,7 +62,7 @@ class Lesson:
     """One act of teaching, on ticks `start` to `stop - 1` of a run."""
 
     id: str
-    kind: Literal["demonstration", "takeover", "advice", "credit"]
+    kind: Literal["demonstration", "takeover", "import", "advice", "credit"]
     run: str
     start: int
     stop: int

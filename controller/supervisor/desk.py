@@ -11,6 +11,7 @@ from ..advice.editing import advised_actions
 from ..advice.operators import CREDIT, Operators
 from ..link import messages as m
 from ..policy.frames import observed
+from ..policy.metric import Metric
 from ..policy.model import Model
 from ..policy.recipe import Recipe
 from ..policy.trainer import Trainer
@@ -139,7 +140,7 @@ class ClosedDesk:
     def __init__(self, task: TaskSpec, problem: str) -> None:
         self.problem = f"{problem}; nothing is recorded or learned"
         self.operators = Operators(task.steps)
-        self._empty = Model(task, Recipe(capacity=100), np.ones(len(task.features)))
+        self._empty = Model(task, Recipe(capacity=100), Metric(np.ones(len(task.features)), 1, 0.0))
 
     def model(self) -> Model:
         return self._empty

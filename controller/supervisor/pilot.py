@@ -111,6 +111,7 @@ class Pilot:
         self._last_tick = self.authority.tick + seconds * RATE if seconds else math.inf
         self._last_lap = lap + laps if laps and lap is not None else math.inf
         self._patience = Patience()
+        self.limiter.forget_state()
         self.recorder = Recorder(
             self.task, self._sink, driver, (self.limiter.low, self.limiter.high)
         )
@@ -170,6 +171,7 @@ class Pilot:
             task, sensors = self.task, self.reading.values
             if task.locator:
                 task.locator.update(sensors)
+            task.previous = self.limiter.applied
             self._observation = task.observe(sensors)
             arrived = task.has_arrived(sensors)
             self._arrived, self._just_arrived = arrived, arrived and not self._arrived

@@ -17,13 +17,15 @@ class Feature:
     unit: str
     low: float
     high: float
-    emphasis: float = 1.0  # its weight in distances, after scaling by the data's spread
+    # Its weight in distances, after scaling by the data's spread. None: the data decides.
+    emphasis: float | None = 1.0
     flips: bool = False  # changes sign in the mirror
+    twin: str = ""  # the feature that it trades places with in the mirror
 
 
 @dataclass(frozen=True)
 class Action:
-    """One number of the action; it drives the actuator of the same name."""
+    """One number of the action; unless it is internal, it drives the actuator of the same name."""
 
     name: str
     unit: str
@@ -33,6 +35,8 @@ class Action:
     step: float  # what the static operator adds
     kind: Literal["rate", "position", "discrete"] = "rate"
     flips: bool = False
+    labels: tuple[str, ...] = ()  # of a discrete action's values 0, 1, ...
+    internal: bool = False  # state that the task reads back from `Task.previous`
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ class Task(ABC):
     spec: TaskSpec
     blindness = "the task has nothing to go by"  # why `observe` may give None
     locator: Locator | None = None  # for a task that needs to know where it is
+    previous: Sequence[float] = ()  # the action applied on the last tick; set before `observe`
 
     def __init__(self, body: Body, site: Site) -> None:
         self.body = body

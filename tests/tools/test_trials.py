@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from pacenote.controller.policy.metric import Metric
 from pacenote.controller.policy.model import Model
 from pacenote.controller.policy.recipe import Recipe
 from pacenote.controller.tasks.catalog import make_task
@@ -16,7 +17,7 @@ pytestmark = pytest.mark.parametrize("name", TRIALS)
 def drive(name, seed, make_hand):
     trial = TRIALS[name](seed)
     task = make_task(name, trial.driver.body)
-    empty = Model(task.spec, Recipe(capacity=100), np.ones(len(task.spec.features)))
+    empty = Model(task.spec, Recipe(capacity=100), Metric(np.ones(len(task.spec.features)), 1, 0.0))
     attempt, hand, actions = Attempt(trial, task, lambda: empty), make_hand(task), []
     while trial.passed is None:
         actions.append(hand(attempt.sensors))
