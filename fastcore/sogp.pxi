@@ -318,27 +318,40 @@ cdef class SOGP(Learner):
 
     def variance(self, x):
         """Of a new observation: from `noise` among the samples to 1 + `noise` far from them."""
+        return self.posterior(x)[1]
+
+    def posterior(self, x):
+        """What `predict` and `variance` return, for the price of the second."""
         cdef Rows rows
         cdef cnp.ndarray _keep = as_rows(x, self.inputs, "x", &rows)
-        cdef cnp.ndarray result = new_column(&rows, cnp.NPY_DOUBLE)
-        cdef double* variances = doubles(result)
-        cdef Py_ssize_t i, batches = rows.count // BATCH
+        cdef cnp.ndarray means = new_result(&rows, self.outputs, cnp.NPY_DOUBLE)
+        cdef cnp.ndarray variances = new_column(&rows, cnp.NPY_DOUBLE)
+        cdef double* y = doubles(means)
+        cdef double* variance = doubles(variances)
+        cdef Py_ssize_t i, batch, batches = rows.count // BATCH
         self.begin(False)
         thread = release_gil_if(self.is_long(&rows))
-        for i in range(batches):
-            self.batch_variances(rows.data + i * BATCH * self.inputs, variances + i * BATCH)
+        for batch in range(batches):
+            i = batch * BATCH
+            self.infer_batch(rows.data + i * self.inputs, y + i * self.outputs, variance + i)
         for i in range(batches * BATCH, rows.count):
-            self.aim(rows.data + i * self.inputs)
-            variances[i] = self.variance_from(self.C.form(self.k, self.counts.span))
+            variance[i] = self.infer(rows.data + i * self.inputs, y + i * self.outputs)
         regain_gil(thread)
         self.end()
-        return unwrap(result)
+        return means, unwrap(variances)
 
-    cdef void batch_variances(self, const double* x, double* variances) noexcept nogil:
+    cdef double infer(self, const double* x, double* y) noexcept nogil:
+        """Writes the mean and returns the variance."""
+        self.aim(x)
+        self.mean(y)
+        return self.variance_from(self.C.form(self.k, self.counts.span))
+
+    cdef void infer_batch(self, const double* x, double* y, double* variances) noexcept nogil:
         cdef double[BATCH] forms
         cdef int i, j, span = self.counts.span
         for i in range(BATCH):
             self.aim(x + i * self.inputs)
+            self.mean(y + i * self.outputs)
             variances[i] = self.C.pending_form(self.k, span)
             for j in range(span):
                 self.batch[j * BATCH + i] = self.k[j]
@@ -353,9 +366,7 @@ cdef class SOGP(Learner):
         cdef double* y = self.writable_output(out)
         self.begin(False)
         thread = release_gil_if(self.counts.size > LONG_CALL_BASIS)
-        self.aim(given)
-        self.mean(y)
-        cdef double variance = self.variance_from(self.C.form(self.k, self.counts.span))
+        cdef double variance = self.infer(given, y)
         regain_gil(thread)
         self.end()
         return variance

@@ -15,7 +15,7 @@ UPDATES_A_ROUND = {100: 400, 500: 60, 2000: 5}
 
 
 def novel_samples(count: int, inputs: int, outputs: int) -> list[tuple[data.Floats, data.Floats]]:
-    """Each is new and outweighs the old, so that a full model swaps a vector: its dearest update."""
+    """Each is new and outweighs the old, so a full model swaps a vector: its dearest update."""
     rng = np.random.default_rng(3)
     x = data.uniform(rng, count, inputs) * 3 / inputs**0.5
     growth = np.geomspace(1, 1e14, count)[:, None]
