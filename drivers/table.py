@@ -2,113 +2,207 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress, repeat
 from math import nan
 from os import PathLike
 from pathlib import Path
 from statistics import median_high
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .interface import Vector
 
-MAX_BYTES = 64_000_000
+MAX_BYTES = 1_000_000_000
+MAX_LINES = 10_000_000
+MAX_LINE = 100_000  # characters
+MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "null"})  # in lower case
 
 _NUMBER = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|nan|inf|infinity)", re.I | re.A)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 may be a thousand or about one
 # A spreadsheet's #N/A or #DIV/0! is a damaged cell, not a comment.
 _COMMENT = re.compile(r'[ \t"]*(%|//|#(?!N/A|[A-Z/0]+[!?]|#+"?[,;\t]))')
 _SEPARATORS = ";\t|, "  # a comma comes late because it may be a decimal mark
+_CONTENT = re.compile(r'[^\s;|,"]')
 _OPENING = 200  # lines, comments aside, in which the numbers must begin
+_BLOCK = 100_000  # cells parsed at a time
+
+Progress = Callable[[int], object]  # told of each further count of rows
 
 
 @dataclass(frozen=True)
 class Table:
-    """A file's cells, still as text, so that columns nobody asks for may hold anything."""
+    """A file's rows, still as text, so that columns nobody asks for may hold anything."""
 
     path: Path
     names: tuple[str, ...]  # empty when there is no header
     names_in_comment: bool  # then they may be a remark that happens to have a word per column
-    rows: list[list[str]]  # all of one length
-    lines: list[int]  # each row's line in the file, from 1
+    rows: list[str]
+    lines: NDArray[np.intp]  # each row's line in the file, from 1
     separator: str
-
-    @property
-    def width(self) -> int:
-        return len(self.rows[0])
+    margin: int  # empty columns on the left
+    width: int
 
     def where(self, row: int) -> str:
         return f"{self.path}, line {self.lines[row]}"
 
-    def numbers(self, columns: Sequence[int]) -> Vector:
-        """Those columns, counted from 0, as rows of finite numbers."""
-        cells = [row[column] for row in self.rows for column in columns]
-        marked = {mark: [i for i, cell in enumerate(cells) if mark in cell] for mark in ".,"}
+    def cells(self, row: int) -> list[str]:
+        return _cells(self.rows[row], self.separator)[self.margin :][: self.width]
 
-        def refuse(i: int, reason: str) -> ValueError:
-            row, place = divmod(i, len(columns))
+    def words(self, column: int) -> list[str]:
+        """One column, counted from 0, as text."""
+        column += self.margin
+        return [_split(row, self.separator)[column].strip() for row in self.rows]
+
+    def numbers(
+        self, columns: Sequence[int], gaps: bool = False, progress: Progress | None = None
+    ) -> Vector:
+        """Those columns as rows of finite numbers. With `gaps`, a missing value is NaN."""
+        values = np.empty((len(self.rows), len(columns)))
+        places = [self.margin + column for column in columns]
+        marks = _DecimalMarks(unusual="." if self.separator == ";" else ",")
+        commas = '"' if self.separator == "," else ","  # a decimal comma cannot do without this
+        plain = self.separator != ";" and not any(commas in row for row in self.rows)
+
+        def refuse(cell: int, reason: str) -> ValueError:
+            row, place = divmod(cell, len(columns))
             column = columns[place]
             name = repr(self.names[column]) if self.names else column + 1
-            return ValueError(f"{self.where(row)}, column {name}: {cells[i][:40]!r} {reason}")
+            text = self.cells(row)[column][:40]
+            return ValueError(f"{self.where(row)}, column {name}: {text!r} {reason}")
 
-        values = np.array([_parse(cell) for cell in cells])
-        for i in np.flatnonzero(~np.isfinite(values))[:1]:
-            raise refuse(int(i), "is not a finite number")
-        if marked["."] and marked[","]:
-            odd = min(marked.values(), key=len)[0]
-            raise refuse(odd, "has another decimal mark than the rest; use one throughout")
-        # Where semicolons separate, the comma is the usual decimal mark; elsewhere, the point.
-        unusual = marked["." if self.separator == ";" else ","]
-        if unusual and all(_GROUPED.fullmatch(cells[i]) for i in unusual):
-            raise refuse(unusual[0], "may be thousands or decimals; save it as a plain CSV")
-        return values.reshape(len(self.rows), len(columns))
+        step = 1 + _BLOCK // self.width
+        for start in range(0, len(self.rows), step):
+            rows, first = self.rows[start : start + step], start * len(columns)
+            block = _parse_plain(rows, self.separator, places) if plain else None
+            if block is None:
+                split = (_split(row, self.separator) for row in rows)
+                cells = [row[place] for row in split for place in places]
+                block = _parse_cells(cells)
+                for i in np.flatnonzero(np.isnan(block)).tolist():
+                    if not is_missing(cells[i]):
+                        raise refuse(first + i, "is not a number")
+                marks.note(cells, first)
+            values[start : start + step] = block.reshape(len(rows), len(columns))
+            if progress:
+                progress(len(rows))
+        if not gaps:
+            for i in np.flatnonzero(~np.isfinite(values))[:1]:
+                raise refuse(int(i), "is not a finite number")
+        if doubt := marks.doubt():
+            raise refuse(*doubt)
+        return values
+
+
+class _DecimalMarks:
+    """Where semicolons separate, the comma is the usual decimal mark; elsewhere, the point."""
+
+    def __init__(self, unusual: str) -> None:
+        self._unusual = unusual
+        self._first: dict[str, int] = {}
+        self._counts = dict.fromkeys(".,", 0)
+        self._may_be_grouping = True
+
+    def note(self, cells: list[str], first: int) -> None:
+        text = "".join(cells)
+        for mark in self._counts:
+            self._counts[mark] += text.count(mark)
+            if mark not in self._first and mark in text:
+                self._first[mark] = first + next(i for i, c in enumerate(cells) if mark in c)
+        if self._may_be_grouping and self._unusual in text:
+            marked = (cell.strip() for cell in cells if self._unusual in cell)
+            self._may_be_grouping = all(map(_GROUPED.fullmatch, marked))
+
+    def doubt(self) -> tuple[int, str] | None:
+        """A cell that may have been misread, and why."""
+        if len(self._first) == 2:
+            odd = self._first[min(self._counts, key=self._counts.__getitem__)]
+            return odd, "has another decimal mark than the rest; use one throughout"
+        if self._unusual in self._first and self._may_be_grouping:
+            reason = "may be thousands or decimals; save it as a plain CSV"
+            return self._first[self._unusual], reason
+        return None
 
 
 def read_table(path: str | PathLike[str], max_bytes: int = MAX_BYTES) -> Table:
     """Read UTF-8 text. Titles, comments and empty rows are skipped; a row of data never is."""
     path = Path(path)
-    with path.open("rb") as file:
-        content = file.read(max_bytes + 1)
-    if len(content) > max_bytes:
-        raise ValueError(f"{path} is larger than the limit of {max_bytes / 1e6:g} MB")
     try:
-        text = content.decode("utf-8-sig")
+        return _tabulate(path, _read_lines(path, max_bytes))
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
-    lines = [
-        (number, line)
-        for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1)
-        if line.strip().strip(_SEPARATORS + '"')
-    ]
-    try:
-        return _tabulate(path, lines)
     except csv.Error as error:
         raise ValueError(f"{path} is not a table: {error}") from None
 
 
-def _tabulate(path: Path, lines: list[tuple[int, str]]) -> Table:
-    content = [(number, line) for number, line in lines if not _is_comment(line)]
-    separator = _find_separator([line for _, line in content[:_OPENING]])
-    rows = [_split(line, separator) for _, line in content]
-    first = _find_first_row(rows[:_OPENING])
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(_plain(cell)) is not None
+
+
+def is_missing(cell: str) -> bool:
+    """Whether this stands where a number is not known."""
+    return cell.strip().lower().lstrip("+-") in MISSING or cell.strip() == "None"
+
+
+def _read_lines(path: Path, max_bytes: int) -> list[str]:
+    lines: list[str] = []
+    size, rest = path.stat().st_size, ""
+    with path.open(encoding="utf-8-sig") as file:
+        read = 0  # a pipe has no size
+        while max(size, read) <= max_bytes and (text := file.read(MAX_LINE)):
+            *whole, rest = (rest + text).split("\n")
+            lines += whole
+            read += len(text)
+            if len(rest) > MAX_LINE or len(lines) > MAX_LINES:
+                raise ValueError(
+                    f"{path} is past the limit of {MAX_LINES:,} lines of {MAX_LINE:,} characters"
+                )
+    if max(size, read) > max_bytes:
+        raise ValueError(f"{path} is larger than the limit of {max_bytes / 1e6:g} MB")
+    return [*lines, rest]
+
+
+def _tabulate(path: Path, lines: list[str]) -> Table:
+    kept = [line[:1].isdigit() or (_has_content(line) and not _is_comment(line)) for line in lines]
+    rows, numbers = list(compress(lines, kept)), np.flatnonzero(kept) + 1
+    separator = _find_separator(rows[:_OPENING])
+    first = _find_first_row([_cells(row, separator) for row in rows[:_OPENING]])
     if first is None:
         raise ValueError(f"{path} holds no rows of numbers")
-    rows, numbers = rows[first:], [number for number, _ in content[first:]]
-
-    widths = [_filled_width(row) for row in rows]
-    width = max(widths)
-    for number, row in zip(numbers, rows, strict=True):
-        if len(row) < width:
-            widest = numbers[widths.index(width)]
-            raise ValueError(
-                f"{path}, line {number}: {len(row)} values, but line {widest} has {width}"
-            )
-    above = [(number, line) for number, line in lines if number < numbers[0]]
+    rows, numbers = rows[first:], numbers[first:]
+    width = _common_width(path, rows, numbers, separator)
+    above = [each for each in enumerate(lines[: numbers[0] - 1], 1) if _has_content(each[1])]
     names, in_comment = _find_header(path, above, separator, width)
-    margin = next(i for i in range(width) if any(names[i : i + 1]) or any(row[i] for row in rows))
-    rows = [row[margin:width] for row in rows]
-    return Table(path, names[margin:], in_comment, rows, numbers, separator)
+    margin = next(
+        i
+        for i in range(width)
+        if any(names[i : i + 1]) or any(_split(row, separator)[i].strip() for row in rows)
+    )
+    return Table(path, names[margin:], in_comment, rows, numbers, separator, margin, width - margin)
+
+
+def _common_width(path: Path, rows: list[str], numbers: NDArray[np.intp], separator: str) -> int:
+    """The number of columns up to the last one that holds anything. Every row must reach it."""
+    if separator == " " or any('"' in row for row in rows):
+        sizes = np.array([len(_split(row, separator)) for row in rows])
+    else:
+        sizes = np.fromiter(map(str.count, rows, repeat(separator)), np.intp) + 1
+    width = widest = 0
+    for i, size in enumerate(sizes.tolist()):
+        if size > width and (filled := _filled_width(_split(rows[i], separator))) > width:
+            width, widest = filled, i
+    for i in np.flatnonzero(sizes < width)[:1]:
+        raise ValueError(
+            f"{path}, line {numbers[i]}: {sizes[i]} values, but line {numbers[widest]} has {width}"
+        )
+    return width
+
+
+def _has_content(line: str) -> bool:
+    return _CONTENT.search(line) is not None
 
 
 def _is_comment(line: str) -> bool:
@@ -117,30 +211,44 @@ def _is_comment(line: str) -> bool:
 
 def _split(line: str, separator: str) -> list[str]:
     if '"' not in line:
-        cells = line.split(None if separator == " " else separator)
-    else:
-        cells = next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True))
-    return [cell.strip() for cell in cells]
+        return line.split(None if separator == " " else separator)
+    return next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True))
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return [cell.strip() for cell in _split(line, separator)]
 
 
 def _plain(cell: str) -> str:
     return cell.replace(",", ".").replace("\N{MINUS SIGN}", "-")
 
 
-def _is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(_plain(cell)) is not None
+def _parse_plain(rows: list[str], separator: str, places: list[int]) -> Vector | None:
+    """The quick way, for rows whose chosen cells are all numbers with decimal points."""
+    delimiter = None if separator == " " else separator
+    try:
+        values = np.loadtxt(rows, delimiter=delimiter, usecols=places, comments=None, quotechar='"')
+    except ValueError:
+        return None
+    return values if values.size == len(rows) * len(places) else None  # an open quote joins rows
 
 
-def _parse(cell: str) -> float:
-    return float(_plain(cell)) if _is_number(cell) else nan
+def _parse_cells(cells: list[str]) -> Vector:
+    """NaN for what is not a number."""
+    text = _plain("\n".join(cells))
+    cells = text.split("\n")
+    if text.isascii() and "_" not in text:  # `float` takes 1_000, and digits of any script
+        with suppress(ValueError):
+            return np.array(cells, np.float64)
+    return np.array([float(c) if _NUMBER.fullmatch(c) else nan for c in map(str.strip, cells)])
 
 
 def _filled_width(row: list[str]) -> int:
-    return max((i + 1 for i, cell in enumerate(row) if cell), default=0)
+    return next((i for i in range(len(row), 0, -1) if row[i - 1].strip()), 0)
 
 
 def _has_number(row: list[str]) -> bool:
-    return any(map(_is_number, row))
+    return any(map(is_number, row))
 
 
 def _find_first_row(rows: list[list[str]]) -> int | None:
@@ -151,15 +259,26 @@ def _find_first_row(rows: list[list[str]]) -> int | None:
     usual = median_high(widths)
     for i, row in enumerate(rows):
         filled = [cell for cell in row if cell]
-        if _has_number(row) and (_filled_width(row) >= usual or _is_number(filled[0])):
-            return i
+        if _has_number(row) and (_filled_width(row) >= usual or is_number(filled[0])):
+            return i + (i + 1 < len(rows) and _numbers_the_columns(row, rows[i + 1]))
     return None
+
+
+def _numbers_the_columns(row: list[str], below: list[str]) -> bool:
+    """A header such as 0,1,2 or t,1,2,3,turn, above measurements."""
+    places = [i for i, cell in enumerate(row[: len(below)]) if is_number(cell)]
+    counts = ([str(n + start) for n in range(len(places))] for start in (0, 1))
+    return (
+        len(places) >= 3
+        and [row[i] for i in places] in counts
+        and not any(below[i].lstrip("-").isdigit() for i in places)
+    )
 
 
 def _find_separator(lines: list[str]) -> str:
     def rows_with_numbers(separator: str) -> int:
         rows = (_split(line, separator) for line in lines)
-        return sum(len(row) > 1 and _has_number(row) for row in rows)
+        return sum(len(row) > 1 and any(is_number(cell.strip()) for cell in row) for row in rows)
 
     return max(_SEPARATORS, key=rows_with_numbers)
 
@@ -168,12 +287,13 @@ def _find_header(
     path: Path, above: list[tuple[int, str]], separator: str, width: int
 ) -> tuple[tuple[str, ...], bool]:
     """The nearest line with a name for each column, and whether it is a comment."""
-    plain = [(number, _split(line, separator)) for number, line in above if not _is_comment(line)]
-    remarks = [_split(line.lstrip("#%/ "), separator) for _, line in above if _is_comment(line)]
+    plain = [(number, _cells(line, separator)) for number, line in above if not _is_comment(line)]
+    remarks = [_cells(line.lstrip("#%/ "), separator) for _, line in above if _is_comment(line)]
     for _, cells in reversed(plain):
         # A last column may be named yet empty throughout.
         if _filled_width(cells) == width or (_filled_width(cells) > width and separator != " "):
-            return tuple(cells[:width]), False
+            only_counts = all(cell.isdigit() for cell in cells if cell)
+            return () if only_counts else tuple(cells[:width]), False
     for cells in reversed(remarks):
         if _filled_width(cells) == width and not _has_number(cells):
             return tuple(cells[:width]), True

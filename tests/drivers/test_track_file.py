@@ -97,7 +97,7 @@ def test_ambiguous_numbers_are_refused(save, text, message):
 def test_a_table_keeps_text_columns_and_has_a_size_limit(save):
     path = save("when,mode,speed\n12:00,slow,0.5\n12:01,fast,2\n")
     table = read_table(path)
-    assert (table.names, table.lines) == (("when", "mode", "speed"), [2, 3])
+    assert (table.names, list(table.lines)) == (("when", "mode", "speed"), [2, 3])
     assert np.array_equal(table.numbers([2]), [[0.5], [2]])
     with pytest.raises(ValueError, match="limit"):
         read_table(path, max_bytes=10)
