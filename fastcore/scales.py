@@ -46,8 +46,8 @@ def fit_scales(x: ArrayLike, y: ArrayLike) -> Scales:
     """The most probable Gaussian process for these rows, which should be in their logged order."""
     x, y = as_samples(x, y)
     rows = np.random.default_rng(0).permutation(len(x))[:CANDIDATE_ROWS]
-    inputs, input_centre, input_spread = _standardise(x[rows])
-    outputs, output_centre, output_spread = _standardise(y[rows])
+    inputs, input_centre, input_spread = standardise(x[rows])
+    outputs, output_centre, output_spread = standardise(y[rows])
     kept = _distinct(np.hstack([inputs, outputs]))
     inputs, outputs = inputs[kept], outputs[kept]
     # A constant column says nothing of its scale, so it keeps its nominal spread.
@@ -89,7 +89,7 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
         raise ValueError(f"{name} must be an array of real numbers") from None
 
 
-def _standardise(values: Floats) -> tuple[Floats, Floats, Floats]:
+def standardise(values: Floats) -> tuple[Floats, Floats, Floats]:
     """Standardised columns, their centres and their spreads, none swayed by a few wild values."""
     low = np.quantile(values, 0.01, axis=0, method="higher")
     high = np.quantile(values, 0.99, axis=0, method="lower")

@@ -1,0 +1,80 @@
+"""How much each input says about the action, judged on frames from other times."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+STEPS = 60
+BATCH = 96
+RATE = 0.25
+LIGHTEST, HEAVIEST = 0.01, 30.0  # of an input's starting weight
+APART = 0.05  # of the whole log; a frame closer in time would just be copied
+THRIFT = 0.002  # what an input must earn to keep its weight
+DOUBT = 1.0  # how many frames' worth of evidence holds a weight at its start
+
+LAGS = np.array([1, 2, 3, 5, 8, 13, 21, 34])
+FOLLOWS, RESEMBLES = 0.6, 0.85  # correlations
+
+
+def learn_weights(x: Rows, y: Rows, times: Rows, capped: Mask) -> tuple[Rows, Rows]:
+    """Input weights that make a kernel average of `y` err least, and each output's squared error.
+
+    `x` is standardised, and `times` runs from 0 to 1. A capped input can only lose weight.
+    """
+    inputs, outputs = x.astype(np.float32), y.astype(np.float32)
+    squares, when = np.square(inputs), times.astype(np.float32)
+    start = np.log(min(1.0, 2 / np.sqrt(x.shape[1])))
+    most = np.where(capped, start, start + np.log(HEAVIEST))
+    logs = np.full(x.shape[1], start)
+    drift, power, errors = np.zeros_like(logs), np.zeros_like(logs), np.square(y).mean(axis=0)
+    order = np.random.default_rng(0).permutation(len(x))
+    for step in range(STEPS):
+        asked = order.take(np.arange(min(BATCH, len(x))) + step * BATCH, mode="wrap")
+        gains = np.exp(2 * logs).astype(np.float32)
+        shares = (2 * gains * inputs[asked]) @ inputs.T
+        shares -= squares @ gains
+        np.putmask(shares, np.abs(when[asked, None] - when) < APART, -np.inf)
+        shares -= shares.max(axis=1, keepdims=True)
+        # The limit keeps out subnormal numbers, which are slow.
+        np.exp(np.maximum(shares, -30, out=shares), out=shares)
+        shares /= shares.sum(axis=1, keepdims=True)
+        guesses = shares @ outputs
+        misses = guesses - outputs[asked]
+        errors += 0.2 * (np.square(misses).mean(axis=0) - errors)
+        # Each row of pulls sums to zero, so the asked frames' own squares drop out of the slopes.
+        pulls = misses @ outputs.T
+        pulls -= (misses * guesses).sum(axis=1, keepdims=True)
+        pulls *= shares
+        slopes = 2 * (inputs[asked] * (pulls @ inputs)).sum(axis=0) - pulls.sum(axis=0) @ squares
+        slopes = 4 * gains * slopes / (len(asked) * (errors.sum() + 1e-6))
+        slopes += THRIFT * np.minimum(gains / np.exp(2 * start), 1)
+        slopes += DOUBT * (logs - start) / len(x)
+        # Adam's steps, which shrink to nothing.
+        drift += 0.3 * (slopes - drift)
+        power += max(0.1, 1 / (1 + step)) * (np.square(slopes) - power)
+        logs -= RATE * min(1, 2 - 2 * step / STEPS) * drift / (np.sqrt(power) + 1e-9)
+        logs = logs.clip(start + np.log(LIGHTEST), most)
+    return np.exp(logs), errors
+
+
+def find_echoes(x: Rows, frames: NDArray[np.intp], actions: Rows) -> tuple[Mask, Mask]:
+    """The inputs that follow an action in time; and, by input and action, which move as one.
+
+    `x` holds the inputs at `frames`; `actions` holds every frame.
+    """
+
+    def likeness(lag: int) -> Rows:
+        return np.abs(_unit(x).T @ _unit(actions.take(frames - lag, axis=0, mode="clip")))
+
+    now = likeness(0)
+    lags = LAGS[: max(1, np.searchsorted(LAGS, len(actions) / 8))]
+    past, future = (np.max([likeness(sign * lag) for lag in lags], axis=0) for sign in (1, -1))
+    follows = (past > FOLLOWS) & (1 - past**2 < 0.9 * (1 - np.maximum(now, future) ** 2))
+    return follows.any(axis=1), now > RESEMBLES
+
+
+def _unit(columns: Rows) -> Rows:
+    centred = columns - columns.mean(axis=0)
+    return centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-100)

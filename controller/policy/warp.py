@@ -1,0 +1,39 @@
+"""Rank scaling, which stretches each input where its values crowd."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.float64]
+
+KNOTS = 33
+STRAIGHT_SHARE = 0.1  # keeps a wide gap between two crowds of values from closing
+
+
+class RankWarp:
+    """Maps each chosen input to about its rank, with a spread near 1.
+
+    The map always rises, and past the data it goes on at one unit per spread, so that a novel
+    value stays far away. The other inputs are only shifted and divided by their spread.
+    """
+
+    def __init__(self, rows: Rows, spreads: Rows, chosen: NDArray[np.bool_]) -> None:
+        self._low, self._high = rows.min(axis=0), rows.max(axis=0)
+        self._slope = 1 / spreads
+        self._gain = 1 / np.maximum(self._high - self._low, spreads)
+        # Each input has its own stretch of one shared axis, so one interpolation serves them all.
+        self._lane = 2.0 * np.arange(len(spreads))
+        knots, values = [], []
+        for index, column in enumerate(np.sort(rows.T)):
+            at = np.unique(np.quantile(column, np.linspace(0, 1, KNOTS), method="nearest"))
+            straight = (at - np.median(column)) / spreads[index]
+            ranks = sum(np.searchsorted(column, at, side) for side in ("left", "right"))
+            ranks = (ranks / (2 * len(column)) - 0.5) * np.sqrt(12)
+            share = STRAIGHT_SHARE if chosen[index] else 1.0
+            knots.append((at - at[0]) * self._gain[index] + self._lane[index])
+            values.append(share * straight + (1 - share) * ranks)
+        self._knots, self._values = np.concatenate(knots), np.concatenate(values)
+
+    def __call__(self, rows: Rows) -> Rows:
+        inside = np.minimum(np.maximum(rows, self._low), self._high)
+        places = (inside - self._low) * self._gain + self._lane
+        return np.interp(places, self._knots, self._values) + (rows - inside) * self._slope
