@@ -14,6 +14,30 @@ Vector = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
+class Laser:
+    """Where the beams of a planar scanner point, in the robot's frame: x ahead and y left."""
+
+    first: float  # rad to the left of straight ahead, of the first beam
+    step: float  # rad from each beam to the next; negative if they run clockwise
+    reach: float  # m
+    radius: float  # m; a circle this large about the turning centre holds the whole robot
+    x: float = 0.0  # m from the turning centre to the scanner
+    y: float = 0.0
+
+    def angles(self, beams: int) -> Vector:
+        return self.first + self.step * np.arange(beams, dtype=np.float64)
+
+    def returns(self, ranges: Vector) -> Vector:
+        """Ranges with NaN for every way of saying "no return": 0, infinity or past the reach."""
+        return np.where((ranges > 0) & (ranges <= self.reach), ranges, np.nan)
+
+    def points(self, ranges: Vector) -> NDArray[np.complex128]:
+        """What one scan hit, as x + iy."""
+        points = ranges * np.exp(1j * self.angles(len(ranges))) + complex(self.x, self.y)
+        return points[np.isfinite(ranges)]
+
+
+@dataclass(frozen=True)
 class Sensor:
     """`size` numbers that arrive together every `period` seconds."""
 
@@ -24,6 +48,7 @@ class Sensor:
     low: float = -inf  # a value outside low..high is impossible, and stops the robot
     high: float = inf
     gaps: bool = False  # NaN means "nothing seen", like a laser beam with no return
+    laser: Laser | None = None  # then the numbers are its ranges
 
 
 @dataclass(frozen=True)
@@ -63,6 +88,10 @@ class Body:
     @property
     def width(self) -> int:
         return sum(sensor.size for sensor in self.sensors)
+
+    @property
+    def lasers(self) -> list[tuple[Sensor, Laser]]:
+        return [(each, each.laser) for each in self.sensors if each.laser]
 
 
 @dataclass(slots=True)

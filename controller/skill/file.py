@@ -4,17 +4,18 @@ import json
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from ..advice.operators import Operator, Operators
 from ..policy.recipe import Recipe
 from ..records import from_plain, to_plain
+from ..tasks.declaration import Declaration
 from ..tasks.spec import RATE, TaskSpec
 from .database import SCHEMA, StorageError, connect, lock_for_writing, storage_errors
 from .runs import Lesson, RunInfo, Ticks, tick_layout
@@ -45,14 +46,30 @@ class Route:
     closed: bool
 
 
+@dataclass(frozen=True)
+class Blueprint:
+    """What it takes to rebuild a task that came from a file, with no file and no robot."""
+
+    declaration: Declaration
+    body: dict[str, Any]  # plain data, so that a laptop reads a skill without the drivers
+
+
 class SkillFile:
     """Safe to share among threads. A method that writes returns once its change is on disk.
 
     Runs, lessons and operators are also held in memory, so listing them never waits for the disk.
     """
 
-    def __init__(self, path: Path, create: tuple[TaskSpec, Recipe] | None = None) -> None:
-        """With `create`, be the file's one writer, and make it if it is missing."""
+    def __init__(
+        self,
+        path: Path,
+        create: tuple[TaskSpec, Recipe] | None = None,
+        blueprint: Blueprint | None = None,
+    ) -> None:
+        """With `create`, be the file's one writer, and make it if it is missing.
+
+        A `blueprint` goes into a new file. `open_skill` gives it, and fits an old file to it.
+        """
         self.path = path
         self.revision = 0
         self._lock = threading.RLock()
@@ -63,10 +80,11 @@ class SkillFile:
             opened.callback(self._database.close)
             self._database.execute("PRAGMA synchronous = FULL")
             if create and blank:
-                self._lay_out(*create)
+                self._lay_out(*create, blueprint)
             self._load()
             if create:
-                self.task.check_channels(create[0])
+                if blueprint is None:
+                    self.task.check_channels(create[0])
                 self._close_interrupted_runs()
             self._opened = opened.pop_all()
 
@@ -76,6 +94,11 @@ class SkillFile:
     def __exit__(self, *exception: object) -> None:
         with self._lock:
             self._opened.close()
+
+    @property
+    def origin(self) -> str | Declaration:
+        """What `make_task` needs to make this skill's task again."""
+        return self.blueprint.declaration if self.blueprint else self.task.name
 
     def runs(self) -> list[RunInfo]:
         return list(self._runs.values())
@@ -133,13 +156,35 @@ class SkillFile:
             ticks["observation"][lesson.start : lesson.stop] = observations
             with self._transaction():
                 self._put("settings", {f"route {route.lesson}": route})
-                query = "SELECT start, stop FROM chunks WHERE run = ?"
-                for start, stop in self._database.execute(query, (lesson.run,)).fetchall():
-                    data = ticks[start:stop].tobytes()
-                    self._database.execute(
-                        "UPDATE chunks SET ticks = ?, crc = ? WHERE run = ? AND stop = ?",
-                        (data, zlib.crc32(data), lesson.run, stop),
-                    )
+                self._rewrite_ticks(lesson.run, ticks)
+            self.revision += 1
+
+    def put_recipe(self, recipe: Recipe) -> None:
+        with self._lock:
+            with self._transaction():
+                self._put("settings", {"recipe": recipe})
+            self.recipe = recipe
+            self.revision += 1
+
+    def put_task(
+        self,
+        task: TaskSpec,
+        blueprint: Blueprint,
+        recipe: Recipe,
+        derive: Callable[[RunInfo], Ticks],
+    ) -> None:
+        """Change the task and every run's ticks: all of it, or on an error none."""
+        with self._lock:
+            with self._transaction():
+                built = self._get("operators", Operator)
+                operators = Operators(task.steps, [*task.operators, *built])
+                for each in built:  # it may be built on one that the task no longer has
+                    operators.including(each)
+                for run in self.runs():
+                    if run.ticks:
+                        self._rewrite_ticks(run.id, derive(run))
+                self._put("settings", {"task": task, "recipe": recipe, **vars(blueprint)})
+            self._load()
             self.revision += 1
 
     def append(self, chunks: Iterable[Chunk]) -> None:
@@ -215,6 +260,15 @@ class SkillFile:
             row = chunk.run.id, stop, start, zlib.crc32(chunk.ticks), chunk.ticks, chunk.sensors
             self._database.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)", row)
 
+    def _rewrite_ticks(self, run: str, ticks: Ticks) -> None:
+        query = "SELECT start, stop FROM chunks WHERE run = ?"
+        for start, stop in self._database.execute(query, (run,)).fetchall():
+            data = ticks[start:stop].tobytes()
+            self._database.execute(
+                "UPDATE chunks SET ticks = ?, crc = ? WHERE run = ? AND stop = ?",
+                (data, zlib.crc32(data), run, stop),
+            )
+
     def _put(self, table: str, records: dict[str, T]) -> None:
         self._database.executemany(
             f"""INSERT INTO {table} (id, record) VALUES (?, ?)
@@ -225,24 +279,26 @@ class SkillFile:
     def _get(self, table: str, kind: type[T], id: str = "%") -> list[T]:
         query = f"SELECT record FROM {table} WHERE id LIKE ? ORDER BY position"
         try:
-            return [
-                from_plain(kind, json.loads(r)) for (r,) in self._database.execute(query, (id,))
-            ]
+            found = [json.loads(record) for (record,) in self._database.execute(query, (id,))]
+            return found if kind is dict else [from_plain(kind, each) for each in found]
         except ValueError as error:
             raise sqlite3.DatabaseError(f"in its {table}, {error}") from error
 
-    def _lay_out(self, task: TaskSpec, recipe: Recipe) -> None:
+    def _lay_out(self, task: TaskSpec, recipe: Recipe, blueprint: Blueprint | None) -> None:
         self._database.execute("PRAGMA journal_mode = WAL")
         with self._transaction():
             for statement in SCHEMA:
                 self._database.execute(statement)
             self._put("settings", {"task": task, "recipe": recipe})
+            self._put("settings", vars(blueprint) if blueprint else {})
 
     def _load(self) -> None:
         with self._database:
             self._database.execute("BEGIN")  # one consistent view, even while a robot writes
             (self.task,) = self._get("settings", TaskSpec, "task")
             (self.recipe,) = self._get("settings", Recipe, "recipe")
+            parts = self._get("settings", Declaration, "declaration")
+            self.blueprint = next(map(Blueprint, parts, self._get("settings", dict, "body")), None)
             composed = [*self.task.operators, *self._get("operators", Operator)]
             self._runs = {run.id: run for run in self._get("runs", RunInfo)}
             self._lessons = {lesson.id: lesson for lesson in self._get("lessons", Lesson)}

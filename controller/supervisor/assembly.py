@@ -10,7 +10,7 @@ from ..link.keys import ensure_key
 from ..link.server import LinkServer
 from ..policy.recipe import Recipe
 from ..skill.database import StorageError
-from ..skill.file import SkillFile
+from ..skill.fitting import open_skill
 from ..tasks.task import Task
 from .autonomy import Autonomy
 from .desk import ClosedDesk, Desk
@@ -47,7 +47,7 @@ def assemble(driver: Driver, settings: Settings) -> Iterator[Supervisor]:
 def _open_desk(task: Task, settings: Settings, parts: ExitStack) -> Desk | ClosedDesk:
     recipe = Recipe(settings.learner) if settings.learner else Recipe()
     try:
-        skill = parts.enter_context(SkillFile(settings.skill, create=(task.spec, recipe)))
+        skill = parts.enter_context(open_skill(settings.skill, task, recipe))
         if settings.learner not in (None, skill.recipe.learner):
             raise ValueError(f"{skill.path} already has the learner {skill.recipe.learner}")
         task.spec = skill.task  # its mirror, steps and clamp are those it was taught with

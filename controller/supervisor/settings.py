@@ -1,7 +1,5 @@
 """A robot's settings, and the TOML file that may hold them."""
 
-import difflib
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,17 +11,17 @@ from ..link.address import parse_address
 from ..link.keys import default_key_path
 from ..policy.recipe import LEARNERS, Learner
 from ..skill.file import SkillFile
-from ..tasks.catalog import make_task, task_named
+from ..tasks.catalog import make_task, name_or_file
+from ..tasks.declaration import Declaration, under
 from ..tasks.task import Site, Task
-
-MAX_BYTES = 65_536
+from ..tasks.toml_file import known_keys, read_toml
 
 
 @dataclass(frozen=True)
 class Settings:
     skill: Path
     driver: str
-    task: str | None = None  # None: the skill's own, or the first that fits the robot
+    task: str | Path | None = None  # None: the skill's own, or the first that fits the robot
     learner: Learner | None = None  # of a new skill
     listen: str = "127.0.0.1"
     key: Path = field(default_factory=default_key_path)
@@ -40,10 +38,10 @@ class Settings:
         site = Site(self.max_distance, self.max_stray, self.centreline)
         return make_task(self.task or self._taught_task(), body, site)
 
-    def _taught_task(self) -> str | None:
+    def _taught_task(self) -> str | Declaration | None:
         try:
             with SkillFile(self.skill) as skill:
-                return skill.task.name
+                return skill.origin
         except (OSError, ValueError):  # opening it in earnest will say why
             return None
 
@@ -83,7 +81,7 @@ def _learner(value: Any) -> str:
 READERS: dict[str, Callable[[Any], Any]] = {
     "skill": _path,
     "driver": _text(parse_spec),
-    "task": _text(task_named),
+    "task": lambda value: name_or_file(_text()(value)),
     "learner": _learner,
     "listen": _text(parse_address),
     "key": _path,
@@ -100,28 +98,10 @@ READERS: dict[str, Callable[[Any], Any]] = {
 def read_settings(path: Path) -> dict[str, Any]:
     """The settings that a file gives. Its paths count from its own folder."""
     settings: dict[str, Any] = {}
-    for written, value in _read_toml(path).items():
-        key = written.lower().replace("-", "_")
-        if key not in READERS:
-            near = difflib.get_close_matches(key, READERS, 1)
-            hint = f"did you mean {near[0]}?" if near else f"there are {', '.join(READERS)}"
-            raise ValueError(f"{path}: there is no setting {written!r:.40}; {hint}")
-        try:
-            if key in settings:
-                raise ValueError("it is given twice")
-            found = READERS[key](value)
-        except ValueError as error:
-            raise ValueError(f"{path}: {written}: {error}") from None
-        settings[key] = path.parent / found if isinstance(found, Path) else found
+    table = read_toml(path)
+    with under(path):
+        for key, value in known_keys(table, READERS, "setting"):
+            with under(key):
+                found = READERS[key](value)
+            settings[key] = path.parent / found if isinstance(found, Path) else found
     return settings
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"{path} is over {MAX_BYTES} bytes, too large for a settings file")
-    try:
-        return tomllib.loads(data.decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} is not valid TOML: {error}") from None

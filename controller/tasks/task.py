@@ -51,7 +51,8 @@ class Task(ABC):
 
     def scan(self, sensors: Vector) -> Vector:
         """What the robot sees, as rows of x, y in its own frame."""
-        return _NOTHING
+        scans = [laser.points(sensors[self.body.slots[s.name]]) for s, laser in self.body.lasers]
+        return np.concatenate(scans).view(np.float64).reshape(-1, 2) if scans else _NOTHING
 
     def scenery(self, world: Lines) -> Lines:
         """The lines to draw in the frame of `pose`, given those of a simulated world."""

@@ -3,13 +3,13 @@
 import hmac
 import re
 import zlib
-from dataclasses import MISSING, asdict, fields
-from math import isfinite
+from dataclasses import MISSING, asdict, astuple, fields
+from math import inf, isfinite, tau
 from typing import Any, TypeVar
 
 import msgpack
 
-from ..interface import Actuator, Body, Sensor
+from ..interface import Actuator, Body, Laser, Sensor
 
 VERSION = 1
 LIFETIME_MS = 200  # of a command
@@ -20,6 +20,7 @@ END, ESCAPE = b"\xc0", b"\xdb"  # SLIP, RFC 1055
 
 Message = dict[str, Any]
 Channel = TypeVar("Channel", Sensor, Actuator)
+Record = TypeVar("Record", Sensor, Actuator, Laser)
 
 
 class Envelope:
@@ -92,10 +93,11 @@ def decode_body(message: Message) -> Body:
             raise ValueError(f"{sensor.name} needs a period up to 60 s, a size and low < high")
         if sensor.name == "pose" and sensor.size != 3:
             raise ValueError("pose must have size 3: x, y and heading")
+        _check_laser(sensor)
     if not 0 < body.width <= MAX_VALUES:
         raise ValueError(f"its sensors must hold 1 to {MAX_VALUES} numbers in all")
     for each in actuators:
-        if not (isfinite(each.high - each.low) and each.low < each.high and each.max_change > 0):
+        if not (0 < each.high - each.low < inf and 0 < each.max_change < inf):
             raise ValueError(f"{each.name} needs finite low < high and a positive max_change")
         if each.kind not in ("rate", "position", "discrete"):
             raise ValueError(f"the kind of {each.name} must be rate, position or discrete")
@@ -104,6 +106,20 @@ def decode_body(message: Message) -> Body:
         if each.kind == "position" and each.name not in body.slots:
             raise ValueError(f"{each.name} is a position, so it needs a sensor of that name")
     return body
+
+
+def _check_laser(sensor: Sensor) -> None:
+    laser = sensor.laser
+    if laser is None:
+        if sensor.name == "laser":  # it would silently have no stop zone
+            raise ValueError("sensor laser lacks the key laser, which says where its beams point")
+        return
+    if not (sensor.unit == "m" and sensor.gaps):
+        raise ValueError(f"{sensor.name} is a laser, so it needs the unit m, and gaps")
+    if not (all(map(isfinite, astuple(laser))) and 0 < laser.radius < laser.reach):
+        raise ValueError(f"the laser of {sensor.name} needs finite numbers and 0 < radius < reach")
+    if not (laser.step and max(abs(laser.first), abs(laser.step) * (sensor.size - 1)) < 2 * tau):
+        raise ValueError(f"the laser of {sensor.name} needs a first angle and a step, in radians")
 
 
 def _name(name: object) -> str:
@@ -118,14 +134,24 @@ def _channels(kind: type[Channel], entries: object) -> tuple[Channel, ...]:
         raise ValueError(f"its {what}s must be a list of maps")
     if len(entries) > MAX_CHANNELS or len({_name(e.get("name")) for e in entries}) < len(entries):
         raise ValueError(f"it may have up to {MAX_CHANNELS} {what}s, each with its own name")
+    return tuple(_record(kind, entry, f"{what} {entry['name']}") for entry in entries)
+
+
+def _record(kind: type[Record], entry: Message, what: str) -> Record:
     known = {field.name: field for field in fields(kind)}
-    accepted: dict[object, tuple[type, ...]] = {float: (int, float), int: (int,), bool: (bool,)}
-    for entry in entries:
-        for key in entry.keys() - known.keys():
-            raise ValueError(f"{what} {entry['name']} has an unknown key, {key!r:.50}")
-        for key, field in known.items():
-            if key not in entry and field.default is MISSING:
-                raise ValueError(f"{what} {entry['name']} lacks {key}")
-            if key in entry and type(entry[key]) not in accepted.get(field.type, (str,)):
-                raise ValueError(f"{key} of {what} {entry['name']} has the wrong type")
-    return tuple(kind(**entry) for entry in entries)
+    accepted: dict[object, tuple[type, ...]] = {
+        float: (int, float),
+        int: (int,),
+        bool: (bool,),
+        Laser | None: (dict, type(None)),
+    }
+    for key in entry.keys() - known.keys():
+        raise ValueError(f"{what} has an unknown key, {key!r:.50}")
+    for key, field in known.items():
+        if key not in entry and field.default is MISSING:
+            raise ValueError(f"{what} lacks {key}")
+        if key in entry and type(entry[key]) not in accepted.get(field.type, (str,)):
+            raise ValueError(f"{key} of {what} has the wrong type")
+    if entry.get("laser") is not None:
+        entry = entry | {"laser": _record(Laser, entry["laser"], f"the laser of {what}")}
+    return kind(**entry)

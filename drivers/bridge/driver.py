@@ -98,6 +98,8 @@ class Bridge(RealDriver):
             index, sensor = self._sensors[name]
             if name == "pose":
                 numbers = self._follow(numbers.tolist(), time / 1000, sensor.period, now)
+            elif sensor.laser:
+                numbers = sensor.laser.returns(numbers)
             reading.values[self.body.slots[name]] = numbers
             reading.stamps[index] = now
         reading.battery = None if battery is None else clip(battery, 0.0, 1.0)

@@ -20,7 +20,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("skill", metavar="SKILL", nargs="?", type=Path, help="the skill file; made if missing")
     add("--config", metavar="FILE", type=Path, help="these settings as TOML; options win")
     add("--driver", metavar="SPEC", help="the body, such as sim:racetrack")
-    add("--task", help="default: the skill's own, or the first that fits the robot")
+    add("--task", metavar="NAME_OR_FILE", help="default: the skill's own, or the first that fits")
     add("--learner", choices=LEARNERS, help=f"for a new skill; default {LEARNERS[0]}")
     add(
         "--listen",
