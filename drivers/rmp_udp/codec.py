@@ -72,6 +72,11 @@ def intact(message: bytes) -> bool:
     return crc(message[:-2]) == message[-2:]
 
 
+def is_whole_reply(reply: bytes) -> bool:
+    """Replies are whole words. Zeros pass the CRC, and a healthy base's reply begins with many."""
+    return len(reply) % 4 == 0 and any(reply) and intact(reply)
+
+
 def encode_motion(forward: float, left: float) -> bytes:
     """Each as a share of the base's stored limit. On the wire, turning right is positive."""
     return seal(pack(">Hff", MOTION, clip(forward, -1, 1), 0.0 - clip(left, -1, 1)))

@@ -38,7 +38,7 @@ class RmpUdp(RealDriver):
                 self._configure(settings)
             elif self._layout and (feedback := codec.decode_feedback(reply, self._layout)):
                 self._take(feedback, now)
-            elif not codec.intact(reply):
+            elif not codec.is_whole_reply(reply):
                 self._note(GARBLED, now)
             elif len(reply) == codec.V3_REPLY_SIZE:
                 self._is_v3 = True
