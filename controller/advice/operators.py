@@ -10,6 +10,7 @@ from typing import Literal
 SCALE = 1 / 3  # the paper's alpha
 RAMP = 1 / 2  # the paper's beta
 CREDIT = "credit"
+GOAL = "goal"
 SIGNS = {"+": 1.0, "-": -1.0}
 
 MAX_NAME = 60
@@ -21,10 +22,13 @@ MAX_OPERATORS = 200
 
 @dataclass(frozen=True)
 class Edit:
-    """One baseline change to one action, over the share `start` to `stop` of a segment."""
+    """One baseline change to one action, over the share `start` to `stop` of a segment.
+
+    The form `goal` changes the observations instead, and has no action or amount.
+    """
 
     action: str
-    form: Literal["step", "scale", "ramp"]
+    form: Literal["step", "scale", "ramp", "goal"]
     amount: float
     start: float = 0.0
     stop: float = 1.0
@@ -48,6 +52,10 @@ class Operator:
     parameters: dict[str, tuple[str, ...]]
 
 
+# "This was the goal" (section 7). A task that observes a goal pose lists it among its operators.
+WAS_THE_GOAL = Operator(GOAL, (), {"here": ()})
+
+
 class Operators:
     """Every operator that a skill knows."""
 
@@ -62,7 +70,7 @@ class Operators:
         self._composed = {operator.name: operator for operator in composed}
 
     def __iter__(self) -> Iterator[Operator]:
-        """Baseline operators and credit appear with no children."""
+        """Baseline operators, the goal and credit appear with no children."""
         for name in self._baseline:
             yield Operator(name, (), dict.fromkeys(SIGNS, ()))
         yield from self._composed.values()
@@ -71,7 +79,7 @@ class Operators:
     def including(self, operator: Operator) -> "Operators":
         """A copy with one operator added or redefined, if every tree stays sound."""
         _check_shape(operator)
-        if operator.name == CREDIT or operator.name in self._baseline:
+        if operator.name in (CREDIT, GOAL) or operator.name in self._baseline:
             raise ValueError(f"'{operator.name}' is built in; choose another name")
         grown = Operators(self._steps, [*self._composed.values(), operator])
         if len(grown._composed) > MAX_OPERATORS:
@@ -105,6 +113,8 @@ class Operators:
             yield replace(leaf, amount=SIGNS[parameter] * leaf.amount, start=start, stop=stop)
         elif tree := self._composed.get(name):
             _check_parameter(name, parameter, tree.parameters)
+            if tree == WAS_THE_GOAL:
+                yield Edit("", "goal", 0.0, start, stop)
             span = stop - start
             for child, passed in zip(tree.children, tree.parameters[parameter], strict=True):
                 within = start + span * child.start, start + span * child.stop
@@ -114,6 +124,10 @@ class Operators:
         else:
             known = ", ".join(operator.name for operator in self)
             raise ValueError(f"unknown operator {name[:MAX_NAME]!r}; this skill has {known}")
+
+
+def moves_the_goal(edits: Iterable[Edit]) -> bool:
+    return any(edit.form == "goal" for edit in edits)
 
 
 def _check_parameter(name: str, parameter: str, known: Iterable[str]) -> None:

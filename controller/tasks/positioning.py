@@ -1,16 +1,19 @@
 """Drive to a goal pose, and come to rest there."""
 
 import math
+from dataclasses import replace
 
 from ...drivers.ground import Pose
 from ...drivers.interface import Body, Vector
+from ..advice.operators import WAS_THE_GOAL
 from .driving import DrivingTask
 from .locator import Locator, seen_from
 from .spec import Feature
 from .task import STANDING_SPEED, Site
 
-NEAR = 0.1  # m
-ALIGNED = 0.15  # rad
+TOLERANCE = 0.1  # m and rad, within which the robot should truly come to rest
+# It has arrived a little inside that, which leaves room for braking and for odometry's drift.
+NEAR = ALIGNED = 0.06
 SLOW = 0.2  # m/s and rad/s, from which a base stops within a centimetre or so
 FAR = 5.0  # m; a goal beyond this looks the same at any distance
 TURNING = 0.1  # rad/s
@@ -33,6 +36,7 @@ def goal_features(goal: Pose) -> tuple[float, float, float]:
 class PositioningTask(DrivingTask):
     def __init__(self, body: Body, site: Site) -> None:
         super().__init__(body, site, "positioning", FEATURES)
+        self.spec = replace(self.spec, operators=(*self.spec.operators, WAS_THE_GOAL))
         self.locator = self._locator = Locator(body, ("goal",), site.max_distance)
 
     def observe(self, sensors: Vector) -> Vector | None:
