@@ -24,13 +24,15 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--driver", default="sim:racetrack", metavar="SPEC", help="default: %(default)s"
     )
+    parser.add_argument("--task", help="default: the skill's own, or the first that fits the robot")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
 
 
 def run(arguments: Namespace) -> None:
     if not arguments.driver.startswith("sim:"):
         raise ValueError("this is for simulators; for a real robot use `robot`, then `teach`")
-    with LocalRobot(arguments.skill, driver=arguments.driver) as robot:
+    options = (f"--task={arguments.task}",) if arguments.task else ()
+    with LocalRobot(arguments.skill, arguments.driver, options=options) as robot:
         with Teacher(robot.address, robot.key) as teacher:
             _stand_before_bends(teacher)
         serve(robot.address, robot.key, browser=not arguments.no_browser)

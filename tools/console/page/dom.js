@@ -21,6 +21,9 @@ export function write(element, text) {
 
 export const kbd = (key) => el("kbd", {}, key);
 
+/** Keys 1 to 9 and 0 are the first ten of a list; with Shift, the next ten. */
+export const numberKey = (i) => i < 20 && kbd(`${i < 10 ? "" : "⇧"}${(i + 1) % 10}`);
+
 /** `choices` are [value, label] pairs. */
 export function picker(ariaLabel, choices, value, pick) {
   const options = choices.map(([each, label]) => el("option", { value: each }, label));

@@ -1,22 +1,25 @@
 // One next step, worked out from what the robot holds and is doing.
 
+import { confidence } from "./confidence.js";
 import { $, el, fill, kbd } from "./dom.js";
 import { tookOver } from "./drive/pilot.js";
 import { RATE } from "./numbers.js";
 import { TEACHING } from "./run.js";
 import { show, state } from "./store.js";
-import { actionIndex, onGround } from "./task.js";
+import { actionIndex, mayDrive, onGround } from "./task.js";
 
 const ENOUGH = 30 * RATE; // ticks of driving that usually make a first skill
 const ENOUGH_BENDS = 4 * RATE; // of those, the ticks that must be steered
 const ADVICE_TO_GRADUATE = 3;
 const STAGES = ["Show it", "Let it try", "Coach it"];
 
+const ASKING = -1; // not a stage: the robot wants help, however far the teaching has come
+
 // A stage, a title and a text in which [K] is a key.
 const STEPS = {
   empty: [
     0,
-    "This robot knows nothing yet",
+    "It knows nothing yet",
     "Drive it for half a minute and it learns from you. Press [M] to begin.",
   ],
   wheels: [0, "Show it how", "Hold [↑] to go. Tap [←] [→] to steer. Let go to stop."],
@@ -33,11 +36,26 @@ const STEPS = {
     "Tap [T] at anything you dislike. Hold [↑] and steer to take over. [Space] stops it.",
   ],
   takeover: [1, "You have taken over", "Drive past the hard part, then press [P] to hand back."],
-  lost: [
-    1,
-    "It has not seen this before",
-    "Press [M] and drive it through, then [P] to let it go on.",
+  unsure: [
+    ASKING,
+    "It is unsure here. Show it how.",
+    "Take over with the driving keys, drive it through, then press [P] to hand back.",
   ],
+  lost: [
+    ASKING,
+    "It needs a demonstration",
+    "It stopped, as it has seen nothing like this. Press [M] and drive it through, then [P].",
+  ],
+  route: [0, "Drive the route once", "Hold [↑] and steer with [←] [→]. Press [Space] at its end."],
+  noRoute: [0, "It has no route yet", "Press [M] and drive it once, from the start mark."],
+  routeEnd: [
+    1,
+    "It is at the end of the route",
+    "Press [L] so that it does not learn, then [M], and drive it back to the start.",
+  ],
+  toStart: [1, "Take it to the start", "Face it along the route, then press [P] to let it drive."],
+  goal: [0, "Drive it to the goal", "Hold [↑] and steer with [←] [→]. Stop on it, facing its way."],
+  atGoal: [1, "It is at the goal", "Set another. Then press [M] to show it, or [P] to let it try."],
   lap: [2, "It drove a whole lap", "Now make it quicker: drag along a straight and choose Faster."],
   coach: [
     2,
@@ -77,6 +95,13 @@ function progress() {
   );
 }
 
+function plea() {
+  const { live, driver, unsure, selection } = state;
+  if (unsure && mayDrive()) return ["unsure"];
+  const stranded = driver === "nobody" && live?.cause === "no support" && !live.blocker;
+  return stranded && confidence(live).low && !selection ? ["lost"] : null;
+}
+
 /** The name of a step, with the share done if it has one; nothing when no help is needed. */
 function nextStep() {
   const { live, driver, mine, runs, lessons, run, selection, advice, teach } = state;
@@ -87,19 +112,23 @@ function nextStep() {
   if (driver === "policy") return ["watching"];
   if (tookOver()) return ["takeover"];
   const practised = runs.some((each) => each.began_with === "policy");
+  const routed = state.task.name === "route";
   const [time, bends] = progress();
   const done = Math.floor(35 * time + 15 * bends) / 50;
   if (driver === "teacher") {
-    if (!teach) return ["notLearning"];
+    if (!teach) return [routed && live.points ? "toStart" : "notLearning"];
+    if (state.robot.marks.includes("goal")) return ["goal"];
     if (practised) return ["again"];
+    if (routed) return ["route"];
     if (time < 1) return [onGround() ? "wheels" : "limbs", done];
     return [bends < 1 ? "bends" : "enough", done];
   }
-  if (!live.points) return ["empty"];
+  if (!live.points) return [routed ? "noRoute" : "empty"];
   if (selection) return [advice ? "check" : "choose"];
-  if (!practised && done > 0 && done < 1) return ["more", done];
+  if (live.blocker === "it has arrived already") return [routed ? "routeEnd" : "atGoal"];
+  if (!practised && !state.robot.marks.length && done > 0 && done < 1) return ["more", done];
   if (run?.info?.began_with !== "policy" || lessons.at(-1)?.run === run.id) return ["practise"];
-  return [{ "no support": "lost", lap: "lap" }[run.info.outcome] ?? "coach"];
+  return [run.info.outcome === "lap" ? "lap" : "coach"];
 }
 
 function paintStep(name, done) {
@@ -111,14 +140,24 @@ function paintStep(name, done) {
     el("li", { ariaCurrent: i === stage ? "step" : null }, each),
   );
   const bar = done !== undefined && el("progress", { value: done, ariaLabel: "Shown so far" });
-  fill($("guide-body"), el("ol", {}, stages), el("h2", {}, title), el("p", {}, parts), bar);
+  const asking = stage === ASKING;
+  $("guide").classList.toggle("asking", asking);
+  $("guide").role = asking ? "alert" : null;
+  $("guide-close").hidden = asking;
+  fill(
+    $("guide-body"),
+    !asking && el("ol", {}, stages),
+    el("h2", {}, title),
+    el("p", {}, parts),
+    bar,
+  );
 }
 
 export function startGuide() {
   let painted;
   let closed = false;
   const repaint = show(["live", "selection", "advice"], () => {
-    const step = closed ? [] : nextStep();
+    const step = plea() ?? (closed ? [] : nextStep());
     if (painted !== String(step)) paintStep(...step);
     painted = String(step);
   });

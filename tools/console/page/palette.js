@@ -9,9 +9,11 @@ export const BLUE = "#0b57b0";
 export const ADVICE = "#a21caf";
 export const SELECTED = "#ffdf3d";
 export const COMPARED = "#7d8794";
+// Wide, so that it shows beneath a run that took the same line.
+export const COMPARED_PATH = { colour: "#b3bbc6", width: 9 };
 
 const SUPPORT = [
-  { label: "You drove", colour: "#9aa3ae", width: 3 },
+  { label: "You drove", colour: "#8a94a1", width: 3 },
   { label: "You taught", colour: "#17a398", width: 3 },
   { label: "Familiar", hint: "κ up to 1", colour: BLUE, width: 3.5 },
   { label: "Less so", hint: "κ from 1 to 3", colour: "#f08c00", width: 5.5 },

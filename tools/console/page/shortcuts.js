@@ -7,9 +7,11 @@ import { selectAll, selectNext, stepSelection } from "./coach/selection.js";
 import { beginTag, endTag } from "./coach/tags.js";
 import { holdKey, releaseKey } from "./drive/keyboard.js";
 import { driveMyself, letItDrive, pulse, stop } from "./drive/pilot.js";
+import { positions, throwSwitch } from "./drive/switches.js";
 import { fitView } from "./map/map.js";
 import { notify } from "./notices.js";
 import { set, state } from "./store.js";
+import { mayDrive } from "./task.js";
 
 const PLAIN = {
   m: driveMyself,
@@ -29,6 +31,14 @@ const WITH_CONTROL = {
 };
 const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 
+/** Number keys give advice on a selection; with none, they throw the task's switches. */
+function pressNumber(place) {
+  const position = mayDrive() && !state.selection && positions()[place];
+  if (!position) return chooseByNumber(place);
+  throwSwitch(position);
+  pulse();
+}
+
 /** What a key does just now, if anything. */
 function meaning(event) {
   const { code, target, shiftKey } = event;
@@ -38,9 +48,9 @@ function meaning(event) {
   if (code === "Space" && !(typing && resting)) return () => stop(shiftKey);
   if (typing || event.altKey) return null; // a W in a name must never drive
   if (event.ctrlKey || event.metaKey) return WITH_CONTROL[key];
-  if (state.mine && holdKey(event)) return pulse;
+  if (mayDrive() && holdKey(event)) return pulse;
   if (target.matches("select")) return null;
-  if (code.startsWith("Digit")) return () => chooseByNumber(Number(code.at(-1)), shiftKey);
+  if (code.startsWith("Digit")) return () => pressNumber(((+code.at(-1) + 9) % 10) + 10 * shiftKey);
   if (key === "enter") return target.matches("button, summary") ? null : applyAdvice;
   if (target.matches("input[type=range]") && code.startsWith("Arrow")) return null;
   if (code in STEPS) return () => stepSelection(STEPS[code], shiftKey);

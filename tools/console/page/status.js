@@ -1,6 +1,8 @@
 // The bar that is always in view, and the banner for whatever keeps the robot from working.
 
+import { confidence } from "./confidence.js";
 import { $, write } from "./dom.js";
+import { TOOLS, useTool } from "./map/tools.js";
 import { RATE } from "./numbers.js";
 import { show, state } from "./store.js";
 import { count, sentence } from "./words.js";
@@ -32,12 +34,21 @@ function trouble() {
   return null;
 }
 
+/** The map tool that sets the mark which the task is waiting for. */
+function remedy() {
+  const { live, robot } = state;
+  if (!live || !robot || live.emergency || live.fault) return null;
+  const mark = live.distance_left === 0 ? robot.marks[0] : live.lacks[0];
+  return TOOLS[mark]?.offered() ? mark : null;
+}
+
 function whoDrives() {
   const { link, live, mine, quiet } = state;
   if (link.state in LINK_TROUBLE) return ["alarm", "No link", "The robot’s state is unknown"];
   if (!live) return ["idle", "Connecting", ""];
   if (quiet) return ["alarm", "No signal", "The robot’s state is unknown"];
-  const fresh = live.driver === "nobody" ? "Ready to start" : "Space stops it";
+  const waiting = live.fault || live.lacks.length ? "Not ready yet" : "Ready to start";
+  const fresh = live.driver === "nobody" ? waiting : "Space stops it";
   const why = live.cause === "not armed yet" ? fresh : `Last stop: ${live.cause}`;
   if (live.emergency) return ["alarm", "Emergency stop", why];
   if (live.driver === "nobody") return ["idle", live.moving ? "Stopping" : "Stopped", why];
@@ -56,6 +67,8 @@ function paintGauges() {
   const { delay, quiet } = state;
   const live = quiet ? null : state.live;
   const percent = (share) => `${Math.round(100 * share)}%`;
+  const { word, share, low } = live ? confidence(live) : { word: "–", share: 0 };
+  gauge("confidence", word, low && live.points, share);
   const trip = live && delay !== null ? `${Math.max(1, Math.round(1000 * delay))} ms` : "–";
   gauge("delay", trip, delay > SLOW_LINK);
   const battery = live?.battery ?? null;
@@ -74,13 +87,17 @@ export function startStatus() {
     if ($("status").dataset.tone !== tone) $("status").dataset.tone = tone;
     write($("who"), who);
     write($("why"), why);
+    $("status").title = why;
     paintGauges();
     const [title, help] = trouble() ?? ["", ""];
     $("banner").hidden = !title;
     write($("banner-title"), title);
     write($("banner-help"), help);
     $("release").hidden = !state.live?.emergency;
+    $("remedy").hidden = !remedy();
+    write($("remedy"), TOOLS[remedy()]?.label ?? "");
   });
+  $("remedy").onclick = () => useTool(remedy());
   show(["robot"], () => {
     const { robot } = state;
     if (robot) write($("robot"), `${robot.simulated ? "Simulated " : ""}${robot.robot}`);

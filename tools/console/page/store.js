@@ -10,6 +10,7 @@ export const state = {
   live: null, // the newest Telemetry
   driver: "nobody",
   mine: false, // this page armed the present run
+  unsure: false, // the policy is driving with little support
   runs: [],
   lessons: [],
   scenery: {},

@@ -10,4 +10,11 @@ export function actionIndex(name) {
 export const canDrive = () => actionIndex("speed") >= 0 && actionIndex("turn") >= 0;
 
 /** Whether the path is on the ground, in metres. With joints, it is that of a head or hand. */
-export const onGround = () => canDrive() && state.task.actions.every(({ kind }) => kind === "rate");
+export const onGround = () =>
+  canDrive() && state.task.actions.every(({ kind, internal }) => internal || kind !== "position");
+
+export const isSwitch = ({ kind, labels }) => kind === "discrete" && labels.length > 0;
+
+/** A run with no teacher belongs to whoever takes it over. */
+export const mayDrive = () =>
+  state.mine || (state.driver === "policy" && state.live.owner === null && document.hasFocus());

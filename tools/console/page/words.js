@@ -59,7 +59,14 @@ export function byUsefulness(operators) {
 }
 
 export function lessonLabel(lesson) {
+  if (lesson.kind === "import") return "Imported log";
   return lesson.operator ? adviceLabel(lesson) : sentence(lesson.kind);
+}
+
+/** An action's value, by its label if it has one. */
+export function valueLabel({ kind, labels }, value) {
+  if (kind !== "discrete") return value.toFixed(2).replace("-0.00", "0.00");
+  return sentence(spaced(labels[Math.round(value)] ?? String(Math.round(value))));
 }
 
 export function runLabel(id) {

@@ -1,6 +1,6 @@
 // A button for each thing the teacher can say.
 
-import { $, el, fill, kbd, picker } from "../dom.js";
+import { $, el, fill, numberKey, picker } from "../dom.js";
 import { notify } from "../notices.js";
 import { set, show, state } from "../store.js";
 import { actionOf, adviceLabel, byUsefulness, parametersOf, spaced } from "../words.js";
@@ -30,9 +30,8 @@ function choose({ operator, parameter }) {
   set({ advice: { operator, parameter } });
 }
 
-/** Keys 1 to 9 and 0 are the first ten buttons; with Shift, the next ten. */
-export function chooseByNumber(digit, shifted) {
-  const choice = choices()[((digit + 9) % 10) + 10 * shifted];
+export function chooseByNumber(place) {
+  const choice = choices()[place];
   if (choice) choose(choice);
 }
 
@@ -45,7 +44,7 @@ function button(choice, i) {
     choice.first ? "button.first" : "button",
     { ariaPressed, title, disabled: !selection, onclick: () => choose(choice) },
     el("span", {}, label),
-    i < 20 && kbd(`${i < 10 ? "" : "⇧"}${(i + 1) % 10}`),
+    numberKey(i),
   );
 }
 

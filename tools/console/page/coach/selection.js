@@ -42,7 +42,7 @@ export function startSelection() {
   $("select-all").onclick = selectAll;
   show(["selection", "tags", "suggestions", "run"], () => {
     const { selection, run } = state;
-    write($("selected"), selection ? segmentLabel(selection) : "Drag along the path or a plot");
+    write($("selected"), selection ? segmentLabel(selection) : "Drag on the path or a plot");
     $("selected").classList.toggle("chosen", Boolean(selection));
     $("select-all").disabled = !run;
     const chip = (segment) =>

@@ -3,6 +3,7 @@
 import { clamp } from "../numbers.js";
 import { state } from "../store.js";
 import { actionIndex, canDrive } from "../task.js";
+import { thrownSwitches } from "./switches.js";
 
 const TIGHTEST = 1.1; // rad/s of full steering for each m/s of pace
 const LEAST_STEERING = 0.8; // rad/s of full steering, at any pace
@@ -19,7 +20,8 @@ let wasPushed = [];
 /** `{ action, teach }` for a pulse; `seconds` have passed since the last. */
 export function actionFor(stick, seconds) {
   const { robot, live, axes, teach } = state;
-  if (!stick && !heldSliders.size) {
+  const chosen = new Map([...heldSliders, ...thrownSwitches()]);
+  if (!stick && !chosen.size) {
     [targets, wasPushed] = [null, []];
     return { action: null, teach };
   }
@@ -28,13 +30,13 @@ export function actionFor(stick, seconds) {
     if (Math.abs(push) > Math.abs(pushes[axes[axis]])) pushes[axes[axis]] = push;
   }
   targets = (targets ?? live.applied).map((target, i) =>
-    clamp(heldSliders.get(i) ?? pushed(i, target, pushes, seconds), robot.low[i], robot.high[i]),
+    clamp(chosen.get(i) ?? pushed(i, target, pushes, seconds), robot.low[i], robot.high[i]),
   );
   wasPushed = pushes;
   // Steering alone brakes the robot, which nobody means as a lesson. Turning on the spot is one.
   const speed = actionIndex("speed");
   const braking = stick?.byKeys && pushes[speed] === 0 && Math.abs(live.applied[speed]) > AT_REST;
-  return { action: targets, teach: teach && !braking };
+  return { action: targets, teach: teach && !braking && !stick?.doubtful };
 }
 
 function pushed(i, target, pushes, seconds) {

@@ -5,9 +5,11 @@ import { $ } from "../dom.js";
 import { ask, linked, request, send } from "../link.js";
 import { dismiss, notify } from "../notices.js";
 import { set, state, watch } from "../store.js";
+import { mayDrive } from "../task.js";
 import { actionFor, heldSliders } from "./action.js";
 import { dropPad, padStick } from "./gamepad.js";
 import { dropKeys, keyStick } from "./keyboard.js";
+import { dropSwitches, stepSwitch } from "./switches.js";
 
 const PULSE_EVERY = 25; // ms
 const LONGEST_STEP = 0.1; // seconds that a position may catch up on after a stall
@@ -18,6 +20,8 @@ const PAD = {
   stop: () => stop(),
   tag: beginTag,
   tagReleased: endTag,
+  previous: () => mayDrive() && stepSwitch(-1),
+  next: () => mayDrive() && stepSwitch(1),
   lost: () => halt("the gamepad was lost"),
 };
 
@@ -25,7 +29,7 @@ let pad = null; // its latest stick
 let pulsed = 0;
 let serial = 0;
 let arming = false;
-let armedFor = null; // who drove first in this page's latest run
+let practising = null; // the latest run in which the policy drove
 
 /** What this page last heard. The robot refuses an old echo, so a late message moves nothing. */
 export const echo = () => ({ tick: state.live?.tick ?? -1, stops: state.live?.stops ?? -1 });
@@ -35,7 +39,7 @@ export function pulse() {
   const now = performance.now();
   const seconds = Math.min((now - pulsed) / 1000, LONGEST_STEP);
   pulsed = now;
-  const sticks = state.mine && state.robot ? actionFor(keyStick(now) ?? pad, seconds) : {};
+  const sticks = mayDrive() && state.robot ? actionFor(keyStick(now) ?? pad, seconds) : {};
   send("Pulse", { ...echo(), ...sticks });
 }
 
@@ -44,6 +48,7 @@ function handsOff() {
   dropPad();
   pad = null;
   heldSliders.clear();
+  dropSwitches();
   actionFor(null, 0);
 }
 
@@ -56,7 +61,7 @@ export function stop(emergency = false) {
 
 /** Stop the robot if this page drives it; a page that only watches leaves it be. */
 export function halt(reason) {
-  if (!state.mine && !arming) return;
+  if (!state.mine && !arming) return handsOff();
   stop();
   if (reason) notify("plain", `Stopped because ${reason}.`);
 }
@@ -75,18 +80,20 @@ async function arm(driver) {
       await stop();
       await request("ListLessons"); // answered once the demonstration is learned
     }
-    await request("Arm", { ...echo(), stops, driver, ...(driver === "policy" && state.limit) });
-    armedFor = driver;
+    const limit = driver === "policy" && state.limit;
+    const run = await request("Arm", { ...echo(), stops, driver, ...limit });
+    if (driver === "policy") practising = run.id;
   } finally {
     arming = false;
   }
 }
 
-export const tookOver = () => state.mine && state.driver === "teacher" && armedFor === "policy";
+export const tookOver = () =>
+  state.mine && state.driver === "teacher" && state.live.run === practising;
 
 export function driveMyself() {
   if (state.driver === "nobody") return arm("teacher");
-  if (state.mine && state.driver === "policy") notify("plain", "Use the arrow keys to take over.");
+  if (mayDrive() && state.driver === "policy") notify("plain", "Use the arrow keys to take over.");
 }
 
 /** Hand back after a takeover; otherwise end any demonstration and begin to practise. */
@@ -102,6 +109,10 @@ export function startPilot() {
     pad = padStick(performance.now(), PAD);
     pulse();
   }, PULSE_EVERY);
+  watch(["driver"], () => {
+    if (state.driver === "policy") practising = state.live.run;
+    if (state.driver === "nobody") handsOff();
+  });
   watch(["mine"], () => {
     if (!state.mine) return handsOff();
     set({ replaying: false });

@@ -39,7 +39,8 @@ function runCard(run, lessons = []) {
   const facts = run.outcome
     ? [duration(run.seconds), onGround() && `${run.distance.toFixed(0)} m`, run.outcome]
     : ["under way"];
-  const title = `Run ${run.number}: ${run.began_with === "policy" ? "practice" : "you drove"}`;
+  const shown = lessons.some(({ kind }) => kind === "import") ? "imported" : "you drove";
+  const title = `Run ${run.number}: ${run.began_with === "policy" ? "practice" : shown}`;
   const compare = () => compareWith(compared ? null : run.id);
   return el(
     "li.card",

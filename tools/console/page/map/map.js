@@ -1,15 +1,14 @@
 // The map: its canvas, its pointer and its buttons.
 
 import { $, drag, el, fill, surface } from "../dom.js";
-import { notify } from "../notices.js";
 import { clamp } from "../numbers.js";
-import { COMPARED, colouring } from "../palette.js";
+import { COMPARED_PATH, colouring } from "../palette.js";
 import { set, show, state, watch } from "../store.js";
 import { actionIndex, onGround } from "../task.js";
 import { runLabel } from "../words.js";
 import { camera } from "./camera.js";
 import { drawScene } from "./scene.js";
-import { passAt, TOOLS } from "./tools.js";
+import { passAt, TOOLS, useTool } from "./tools.js";
 
 const canvas = $("map");
 let repaint;
@@ -80,26 +79,25 @@ function hover(event) {
 function paintLegend() {
   const { run, other } = state;
   const shades = [...colouring(run, state.colouring).shades];
-  if (other) shades.push({ label: runLabel(other.id), colour: COMPARED, width: 2.5 });
+  if (other) shades.push({ label: runLabel(other.id), ...COMPARED_PATH });
   const key = ({ label, hint = "", colour, width }) => {
     const swatch = el("i");
     Object.assign(swatch.style, { background: colour, height: `${width}px` });
     return el("span", { title: hint }, swatch, label);
   };
   const unit = state.colouring === "speed" && onGround() && el("span", {}, "m/s");
-  fill($("legend"), state.task && !onGround() && el("b", {}, "Head’s path"), shades.map(key), unit);
+  const title = state.task && !onGround() && el("b", {}, "Head’s path");
+  const seen = state.live?.scan ? el("span", {}, el("i.square"), "It sees") : null;
+  fill($("legend"), title, shades.map(key), unit, seen);
   $("legend").hidden = !run;
 }
 
 function paintButtons() {
   const buttons = Object.entries(TOOLS).filter(([, tool]) => tool.offered?.());
-  const button = ([name, { label, hint, act }]) => {
+  const button = ([name, { label, act }]) => {
     const chosen = state.tool === name;
-    const onclick = () => {
-      set({ tool: chosen ? "select" : name });
-      if (!chosen) notify("plain", hint);
-    };
-    return el("button", act ? { onclick: act } : { ariaPressed: chosen, onclick }, label);
+    const onclick = () => (chosen ? set({ tool: "select" }) : useTool(name));
+    return el("button", { ariaPressed: act ? null : chosen, onclick }, label);
   };
   fill($("map-tools"), buttons.map(button));
   $("follow").ariaPressed = state.following;

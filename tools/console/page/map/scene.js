@@ -1,7 +1,7 @@
 // Everything on the map, from the ground up.
 
 import { floats, roundStep } from "../numbers.js";
-import { BLUE, COMPARED, colouring, INK, MUTED, SELECTED } from "../palette.js";
+import { BLUE, COMPARED_PATH, colouring, INK, MUTED, SELECTED } from "../palette.js";
 import { state } from "../store.js";
 import { actionIndex, onGround } from "../task.js";
 import { camera } from "./camera.js";
@@ -17,6 +17,7 @@ const LINES = {
   goal: { colour: "#0a7a3d", width: 3, mark: "Goal" },
 };
 const OTHER_LINE = { colour: MUTED, width: 2, dash: [6, 6] };
+const MARK = "M13 0a13 13 0 1 0-26 0a13 13 0 1 0 26 0H40m-8-6 8 6-8 6";
 const SCALE_BAR = 40; // px, at least
 const LOOK_AHEAD = 1.2; // seconds of the present command that are drawn ahead of the robot
 
@@ -24,9 +25,9 @@ export function drawScene(pen) {
   const { run, other, selection, cursor, live, tags } = state;
   const shading = colouring(run, state.colouring);
   const drawGround = (pen) => {
-    if (onGround() && !state.scenery.left) drawGrid(pen);
+    if (state.task && !state.scenery.left) drawGrid(pen);
     drawScenery(pen);
-    if (other) drawPath(pen, other, plain(COMPARED, 2.5));
+    if (other) drawPath(pen, other, plain(COMPARED_PATH.colour, COMPARED_PATH.width));
     if (run) drawPath(pen, run, shading);
   };
   if (state.following || state.driver !== "nobody")
@@ -46,7 +47,7 @@ export function drawScene(pen) {
   }
   if (live?.pose) drawRobot(pen, live);
   if (run && cursor !== null) dot(pen, run, cursor, 6, "#fff");
-  if (onGround()) drawScale(pen);
+  if (state.task) drawScale(pen);
 }
 
 function polyline(values) {
@@ -96,15 +97,26 @@ function drawScenery(pen) {
     const { colour, width, mark, dash = [] } = LINES[name] ?? OTHER_LINE;
     Object.assign(pen, { strokeStyle: colour, lineWidth: width });
     if (mark) {
-      const [x, y] = camera.toScreen(...scenery[name]);
-      path.moveTo(x + 9, y);
-      path.arc(x, y, 9, 0, 2 * Math.PI);
-      Object.assign(pen, { fillStyle: colour, textAlign: "center" }).fillText(mark, x, y + 26);
+      drawMark(pen, mark, scenery[name]);
+    } else {
+      pen.setLineDash(dash);
+      pen.stroke(path);
+      pen.setLineDash([]);
     }
-    pen.setLineDash(dash);
-    pen.stroke(path);
   }
-  pen.setLineDash([]);
+}
+
+/** A ring, with an arrow the way that the mark faces and its name to one side. */
+function drawMark(pen, name, [x, y, aheadX, aheadY]) {
+  const [[left, top], [toLeft, toTop]] = [camera.toScreen(x, y), camera.toScreen(aheadX, aheadY)];
+  const angle = Math.atan2(toTop - top, toLeft - left);
+  pen.save();
+  pen.translate(left, top);
+  pen.rotate(angle);
+  pen.stroke(new Path2D(MARK));
+  pen.restore();
+  Object.assign(pen, { fillStyle: pen.strokeStyle, textAlign: "center" });
+  pen.fillText(name, left - 36 * Math.sin(angle), top + 28 * Math.cos(angle) + 4);
 }
 
 function outline(pen, fill) {
@@ -182,5 +194,5 @@ function drawScale(pen) {
   const [right, y] = [camera.width - 16, camera.height - 16];
   Object.assign(pen, { fillStyle: INK, textAlign: "right" });
   pen.fillRect(right - metres * camera.scale, y, metres * camera.scale, 3);
-  pen.fillText(`${+metres.toPrecision(1)} m`, right, y - 6);
+  pen.fillText(`${+metres.toPrecision(1)} ${onGround() ? "m" : "rad"}`, right, y - 6);
 }

@@ -78,7 +78,9 @@ function setGoal(x, y) {
     },
     end() {
       set({ tool: "select" });
-      request("SetGoal", { ...echo(), pose: [x, y, heading] }).finally(fetchScenery);
+      request("SetGoal", { ...echo(), pose: [x, y, heading] })
+        .then(() => notify("good", "The goal is set."))
+        .finally(fetchScenery);
     },
   };
 }
@@ -89,6 +91,13 @@ async function markStart() {
 }
 
 const takes = (mark) => state.robot?.marks.includes(mark) && state.driver === "nobody";
+
+export function useTool(name) {
+  const { act, hint } = TOOLS[name];
+  if (act) return act();
+  set({ tool: name });
+  notify("plain", hint);
+}
 
 export const TOOLS = {
   start: { label: "Mark start", offered: () => takes("start"), act: markStart },

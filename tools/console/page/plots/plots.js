@@ -4,7 +4,7 @@ import { select } from "../coach/selection.js";
 import { $, drag, el, fill, write } from "../dom.js";
 import { clamp, RATE } from "../numbers.js";
 import { set, show, state, watch } from "../store.js";
-import { duration, runLabel, sentence, spaced } from "../words.js";
+import { duration, runLabel, sentence, spaced, valueLabel } from "../words.js";
 import { drawAction, drawTimeline } from "./traces.js";
 
 const LIVE_SPAN = 20 * RATE;
@@ -32,7 +32,7 @@ function buildRows() {
   rows = (state.task?.actions ?? []).map(({ name, unit }) => {
     const [value, canvas] = [el("b"), el("canvas", { ariaLabel: `Plot of ${name}` })];
     const title = [sentence(spaced(name)), unit].filter(Boolean).join(", ");
-    const label = el("div.plot-label", {}, el("span", {}, title), value);
+    const label = el("div.plot-label", { title }, el("span", {}, title), value);
     const scale = [el("span"), el("span")];
     const element = el("div.plot", {}, label, el("div.plot-scale", {}, scale), canvas);
     return { value, scale, canvas, element };
@@ -41,6 +41,7 @@ function buildRows() {
     $("plot-rows"),
     rows.map((row) => row.element),
   );
+  $("stage").style.setProperty("--plots", rows.length);
   $("plots").classList.toggle("many", rows.length > 3);
 }
 
@@ -73,8 +74,9 @@ function paintMarks() {
   for (const [i, { value }] of rows.entries()) {
     const asked = ticks ? run.asked[tick * rows.length + i] : NaN;
     const advised = row >= 0 && row < preview.length && preview.values[row * rows.length + i];
-    const change = advised === false || advised === asked ? "" : ` → ${advised.toFixed(2)}`;
-    write(value, Number.isFinite(asked) ? `${asked.toFixed(2)}${change}` : "–");
+    const label = (each) => valueLabel(state.task.actions[i], each);
+    const change = advised === false || advised === asked ? "" : ` → ${label(advised)}`;
+    write(value, Number.isFinite(asked) ? `${label(asked)}${change}` : "–");
   }
 }
 

@@ -4,9 +4,9 @@ import { surface } from "../dom.js";
 import { RATE, roundStep } from "../numbers.js";
 import { ADVICE, COMPARED, colouring, INK, MUTED, RULE } from "../palette.js";
 import { state } from "../store.js";
-import { duration } from "../words.js";
+import { duration, valueLabel } from "../words.js";
 
-const PADDING = 6; // px above and below a trace
+const PADDING = 4; // px above and below a trace
 const STEPS = 15; // a plot's range is whole steps of about this part of the action's limits
 
 /** [tick, least, most] for about each pixel. `first` is the tick of the column's first row. */
@@ -36,21 +36,18 @@ export function drawAction(canvas, action, view) {
   const whole = (of, column) => ({ values: of[column], first: 0, length: of.length });
   const traces = [
     other && [whole(other, "asked"), COMPARED, 1.5],
-    [whole(run, "applied"), "#8fb8e8", 3.5],
+    [whole(run, "applied"), "#6aa5ea", 3.5],
     [whole(run, "asked"), INK, 1.5],
     preview && [preview, ADVICE, 3],
   ]
     .filter(Boolean)
     .map(([column, ...style]) => [[...visible(column, view, width, action)], ...style]);
 
+  const spec = state.task.actions[action];
+  const stepped = spec.kind === "discrete";
+  const limits = [robot.low[action], robot.high[action]];
   const points = traces.flatMap(([each]) => each);
-  const step = roundStep((robot.high[action] - robot.low[action]) / STEPS);
-  const least = Math.min(Math.max(-step, robot.low[action]), ...points.map((each) => each[1]));
-  const most = Math.max(least + 2 * step, ...points.map((each) => each[2]));
-  const [low, high] = [
-    step * Math.floor(least / step + 1e-3),
-    step * Math.ceil(most / step - 1e-3),
-  ];
+  const [low, high] = stepped ? limits : roundRange(points, ...limits);
   const x = (tick) => ((tick + 0.5 - view.start) / (view.stop - view.start)) * width;
   const y = (value) => PADDING + ((high - value) / (high - low)) * (height - 2 * PADDING);
 
@@ -59,13 +56,45 @@ export function drawAction(canvas, action, view) {
   for (const [each, strokeStyle, lineWidth] of traces) {
     pen.beginPath();
     if (each.length === 1) pen.moveTo(x(each[0][0]) - 3, y(each[0][1]));
-    for (const [tick, least, most] of each) {
-      pen.lineTo(x(tick), y(least));
-      if (most > least) pen.lineTo(x(tick), y(most));
+    for (const [i, [tick, least, most]] of each.entries()) {
+      const left = x(stepped ? tick - 0.5 : tick);
+      pen.lineTo(left, y(least));
+      if (most > least) pen.lineTo(left, y(most));
+      if (stepped) pen.lineTo(x((each[i + 1]?.[0] ?? tick + 1) - 0.5), y(most));
     }
     Object.assign(pen, { strokeStyle, lineWidth }).stroke();
   }
-  return [high, low].map((value) => String(+value.toPrecision(3)));
+  if (!stepped) return [high, low].map((value) => String(+value.toPrecision(3)));
+  const asked = [...visible(whole(run, "asked"), view, width, action)];
+  labelSteps(pen, spec, asked, x, height / 2);
+  return ["", ""];
+}
+
+/** A range in round steps that holds all the points. */
+function roundRange(points, lowest, highest) {
+  const step = roundStep((highest - lowest) / STEPS);
+  const least = Math.min(Math.max(-step, lowest), ...points.map((each) => each[1]));
+  const most = Math.max(least + 2 * step, ...points.map((each) => each[2]));
+  return [step * Math.floor(least / step + 1e-3), step * Math.ceil(most / step - 1e-3)];
+}
+
+/** Name each step that is wide enough. */
+function labelSteps(pen, spec, points, x, middle) {
+  const starts = points.filter(([, , value], i) => value !== points[i - 1]?.[2]);
+  pen.textBaseline = "middle";
+  for (const [i, [tick, , value]] of starts.entries()) {
+    const [label, left] = [valueLabel(spec, value), x(tick) + 8];
+    const { width } = pen.measureText(label);
+    if (left + width + 4 > x((starts[i + 1] ?? points.at(-1))[0])) continue;
+    Object.assign(pen, { fillStyle: "#fff" }).fillRect(left - 3, middle - 7, width + 6, 14);
+    Object.assign(pen, { fillStyle: INK }).fillText(label, left, middle);
+  }
+}
+
+/** A round number of seconds, or of minutes, that is at least `seconds`. */
+function timeStep(seconds) {
+  if (seconds > 30) return 60 * roundStep(Math.max(1, seconds / 60));
+  return Math.min(30, roundStep(seconds));
 }
 
 /** Times, the path's colours, and bars for tags and for advice already given. */
@@ -93,10 +122,11 @@ export function drawTimeline(canvas, view) {
       pen.fillRect(x(start), height - 12, Math.max(2, x(stop) - x(start)), 4);
     }
   }
-  const step = RATE * roundStep(Math.max(0.1, (80 * perPixel) / RATE));
+  const step = RATE * timeStep(Math.max(0.1, (80 * perPixel) / RATE));
   pen.fillStyle = MUTED;
   for (let tick = Math.ceil(view.start / step) * step; tick < view.stop; tick += step) {
     pen.fillRect(Math.round(x(tick)), 3, 1, 13);
-    pen.fillText(duration(tick / RATE), x(tick) + 4, 14);
+    const label = duration(tick / RATE);
+    if (x(tick) + 4 + pen.measureText(label).width <= width) pen.fillText(label, x(tick) + 4, 14);
   }
 }
