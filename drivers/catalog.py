@@ -43,6 +43,7 @@ _EXPECTED = {_flag: "0 or 1", _whole: "a whole number", _number: "a number", _po
 DRIVERS: dict[str, tuple[str, dict[str, Callable[[str], Any]]]] = {
     "sim:racetrack": ("sim:racetrack", {"track": _file, "hard": _flag, "seed": _whole}),
     "sim:plane": ("sim:plane", {"seed": _whole}),
+    "sim:corridor": ("sim:corridor", {"seed": _whole}),
     "sim:aibo": ("sim:aibo", {"seed": _whole}),
     "rmp": ("rmp:DEVICE?model=200", {"model": str, "turn_scale": _number, "gains": str}),
     "rmp-udp": ("rmp-udp:HOST[:PORT]", {"local_port": _whole, "balancing": _flag}),
@@ -117,6 +118,10 @@ def _open(name: str, address: str, options: dict[str, Any], pause: Pause) -> Dri
             from .sim.plane import Plane
 
             return Plane(**options)
+        case "sim:corridor":
+            from .sim.corridor import Corridor
+
+            return Corridor(**options)
         case "sim:aibo":
             from .sim.aibo import AiboWorld
 

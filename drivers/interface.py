@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 Vector = NDArray[np.float64]
 
+TOO_CLOSE = 0.01  # m; stands for -inf, which is how ROS says "too close to measure"
+
 
 @dataclass(frozen=True)
 class Laser:
@@ -29,6 +31,7 @@ class Laser:
 
     def returns(self, ranges: Vector) -> Vector:
         """Ranges with NaN for every way of saying "no return": 0, infinity or past the reach."""
+        ranges = np.where(ranges == -inf, TOO_CLOSE, ranges)
         return np.where((ranges > 0) & (ranges <= self.reach), ranges, np.nan)
 
     def points(self, ranges: Vector) -> NDArray[np.complex128]:

@@ -6,9 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...drivers.interface import Body, Vector
-from ..tasks.spec import PERIOD, TaskSpec
+from ..tasks.spec import PERIOD, Action, TaskSpec
 
 WALKING_PACE = 1.0  # m/s
+
+
+def _steps(action: Action, limit: float) -> tuple[float, float]:
+    """How far it may move in a tick, and how far toward rest: a gentle task still brakes hard."""
+    if action.kind == "discrete":
+        return math.inf, 0.0
+    return min(action.max_change, limit) * PERIOD, limit * PERIOD * (action.kind == "rate")
 
 
 class Limiter:
@@ -21,6 +28,10 @@ class Limiter:
         names = [each.name for each in self._actuators]
         self._driven = [names.index(action.name) for action in task.actions]
         self._rates = [action.kind == "rate" for action in task.actions]
+        self._steps = [
+            (index, *_steps(action, self._actuators[index].max_change))
+            for index, action in zip(self._driven, task.actions, strict=True)
+        ]
         caps = [speed_cap if speed_cap and a.name == "speed" else math.inf for a in task.actions]
         self.low = tuple(max(a.low, -cap) for a, cap in zip(task.actions, caps, strict=True))
         self.high = tuple(min(a.high, cap) for a, cap in zip(task.actions, caps, strict=True))
@@ -43,17 +54,23 @@ class Limiter:
 
     def command(self, action: Sequence[float], pace: float = 1.0) -> Vector:
         """One tick's step toward `action`. Rates slow down together, which keeps the path."""
+        self._command = self.preview(action, pace)
+        return np.array(self._command[: len(self._measured)])
+
+    def preview(self, action: Sequence[float], pace: float = 1.0) -> list[float]:
+        """What `command` would send, followed by the internal state."""
         if not all(map(math.isfinite, action)):
             action = self.resting()
         for wanted, allowed, rate in zip(action, self.clipped(action), self._rates, strict=True):
             if rate and wanted:
                 pace = min(pace, max(allowed / wanted, 0.0) or pace)
         paced = [x * pace if rate else x for x, rate in zip(action, self._rates, strict=True)]
-        for index, target in zip(self._driven, self.clipped(paced), strict=True):
-            actuator, last = self._actuators[index], self._command[index]
-            step = math.inf if actuator.kind == "discrete" else actuator.max_change * PERIOD
-            self._command[index] = min(max(target, last - step), last + step)
-        return np.array(self._command[: len(self._measured)])
+        command = self._command.copy()
+        for (index, step, brake), target in zip(self._steps, self.clipped(paced), strict=True):
+            last = command[index]
+            slowest = min(max(0.0, last - brake), last + brake)
+            command[index] = min(max(target, min(last - step, slowest)), max(last + step, slowest))
+        return command
 
     def forget_state(self) -> None:
         """Every run begins with its internal state at zero."""

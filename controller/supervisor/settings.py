@@ -26,6 +26,7 @@ class Settings:
     listen: str = "127.0.0.1"
     key: Path = field(default_factory=default_key_path)
     speed_cap: float | None = None  # m/s; None: walking pace on a real base, none in simulation
+    stop_zone: bool = True  # of a robot with a laser
     max_distance: float = Site.max_distance
     max_stray: float = Site.max_stray
     centreline: Path | None = None
@@ -86,6 +87,7 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "listen": _text(parse_address),
     "key": _path,
     "speed_cap": positive,
+    "stop_zone": _flag,
     "max_distance": positive,
     "max_stray": positive,
     "centreline": _path,

@@ -30,6 +30,11 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--key", metavar="FILE", type=Path, help="the pairing key; made if missing")
     add("--speed-cap", metavar="M_PER_S", type=above_zero, help="default: 1 on a real base")
     add(
+        "--stop-zone",
+        action=argparse.BooleanOptionalAction,
+        help="stop for whatever a laser sees in the way; on by default",
+    )
+    add(
         "--max-distance",
         metavar="M",
         type=above_zero,
