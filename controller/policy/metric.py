@@ -1,29 +1,32 @@
 """What "near" means for a skill, set from its first demonstrations."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...fastcore.scales import OUTLIER_SPREADS, standardise
 from ..tasks.spec import TaskSpec
 from .frames import with_mirror
 from .recipe import Recipe
-from .rehearsal import Rehearsal
-from .relevance import find_echoes, learn_weights
-from .warp import RankWarp
+from .rehearsal import AVERAGE, FLAT, PATCH, PLANE
+from .relevance import Mask, Rows
+from .sample import Sample
+from .warp import RankWarp, SlantWarp
 
-Rows = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+Bend = Callable[[Rows], Rows]
 
 # An input that barely moved in the demonstrations would otherwise have its noise magnified.
 LEAST_SPREAD = 0.02  # of its declared range
 SPREAD_WITHOUT_DATA = 0.15
 
 LEAST_FRAMES = 12
-# These bound the time of a fit, however long and wide the log is.
-MOST_FRAMES, MOST_VALUES, MOST_CLASSES, MOST_REHEARSED_INPUTS = 4500, 200_000, 16, 128
-RANK_COST = 0.03  # the share of the error that ranks must save, since they bend straight lines
+BEND_COST = 0.03  # a warp takes time on each tick, and may bend straight lines
+FLATTERY = 2.0  # share of the error, for each weight fitted to one frame
+MOST_SLANTED_INPUTS = 128
+ALONG_BORDER = 0.05  # what distance along a slanting border counts for
+WIDE, MOST_NEIGHBORS = 512, 4096
+TICK_WORK = 8_000_000  # neighbours times inputs squared
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,56 +34,82 @@ class Metric:
     scales: Rows  # how long a unit of distance is along each warped input
     neighbors: int
     ridge: float
-    ranks: RankWarp | None = None
+    bend: Bend | None = None
 
     def warp(self, observations: Rows) -> Rows:
         """One observation or rows of them, as the model stores and compares them."""
-        return observations if self.ranks is None else self.ranks(observations)
+        return observations if self.bend is None else self.bend(observations)
+
+
+class _Candidate(NamedTuple):
+    bend: Bend | None
+    scales: Rows
+    cost: float  # the share of the error that it must save
+    starts: tuple[tuple[int, int], ...]
 
 
 def fit_metric(
-    task: TaskSpec, recipe: Recipe, observations: Rows, actions: Rows, stride: int = 1
+    task: TaskSpec, recipe: Recipe, observations: Rows, actions: Rows, demonstrated: bool = False
 ) -> Metric:
-    """From demonstrated frames in the order of time, of which there may be none.
+    """From frames in the order of time, of which there may be none.
 
-    The model will store about one frame in `stride`.
+    They are an imported log's, unless `demonstrated`. Demonstrations are thinned, and more are
+    to come, which a neighbourhood wider than the recipe's would drown.
     """
     free = np.array([feature.emphasis is None for feature in task.features])
     if not free.any() or len(observations) < LEAST_FRAMES:
         return _declared(task, recipe, observations)
-    sample = _Sample(task, observations, actions)
-    declared = _declared(task, recipe, observations[sample.frames])
-    standard, centres, spreads = standardise(sample.x)
-    moved = np.ptp(standard, axis=0) > 0
+    kept = len(observations) // (recipe.stride if demonstrated else 1)
+    sample = Sample(task, observations, actions, kept)
+    scales = _declared(task, recipe, observations[sample.frames]).scales
     # An input that has not moved yet may still matter, as much as if nothing had been shown.
     idle = _declared(task, recipe, observations[:0]).scales
-    declared = replace(declared, scales=np.where(free & ~moved, idle, declared.scales))
-    if not (free & moved).any() or not sample.y.size:
-        return declared
+    scales = np.where(free & ~sample.moved, idle, scales)
+    free &= sample.moved
+    if not free.any() or not sample.y.size:
+        return Metric(scales, recipe.neighbors, recipe.ridge)
 
-    spreads = np.where(free & moved, spreads, declared.scales)
-    ranks = RankWarp(sample.x, spreads, free & moved)
-    views = {None: (sample.x - centres) / spreads, ranks: ranks(sample.x)}
-    echoes = sample.echoes(standard)
-    stored = min(len(observations) / stride * (1 + task.mirror), recipe.capacity)
-    rehearsed = np.isin(sample.frames, sample.frames[:: max(1, round(len(sample.x) / stored))])
+    most = recipe.neighbors if demonstrated else max(TICK_WORK // len(free) ** 2, recipe.neighbors)
     trials = []
-    for warp, x in views.items():
-        learned = np.ones(len(free))
-        learned[moved] = sample.weigh(x[:, moved], (echoes | ~free)[moved])[0]
-        learned = np.abs(with_mirror(task, learned[None], task.features)).mean(axis=0)
-        learned = np.where(free & moved, learned / learned[moved].max(), 1.0)
-        for weights, cost in ((learned, 0.0), (np.ones(len(free)), 0.0)):
-            rehearsal = sample.rehearse((x * weights)[:, moved], rehearsed)
-            loss = rehearsal.first_look().loss + cost + (RANK_COST if warp else 0.0)
-            trials.append((loss, warp, weights, rehearsal))
-    _, warp, weights, rehearsal = min(trials, key=lambda trial: trial[0])
-    neighbors, ridge = rehearsal.settle()
-    # Among many inputs that matter, even a familiar frame is several spreads from any other.
-    longest = max(1.0, float(np.linalg.norm(weights[moved])))
-    unit = float(np.clip(np.quantile(rehearsal.gaps(), 0.8), 1.0, longest))
-    scales = unit / weights * (spreads if warp is None else 1.0)
-    return Metric(scales, neighbors, ridge / unit**2, warp)
+    for candidate in _candidates(task, sample, np.where(free, sample.spreads, scales), free):
+        warped = sample.x if candidate.bend is None else candidate.bend(sample.x)
+        rehearsal = sample.rehearse(warped / candidate.scales, most)
+        trials.append((rehearsal.first_look(candidate.starts), candidate, rehearsal))
+    start, best, rehearsal = min(trials, key=lambda trial: trial[0].loss + trial[1].cost)
+    neighbors, ridge = rehearsal.settle(start)
+    stored = min(kept * (1 + task.mirror), recipe.capacity)
+    if neighbors >= WIDE:  # the function is as good as one plane, which every point helps to fit
+        neighbors = min(4 * neighbors, most, MOST_NEIGHBORS)
+    elif stored > rehearsal.rows:
+        neighbors = min(round(neighbors * (stored / rehearsal.rows) ** 0.4), most)
+    unit = rehearsal.unit()
+    return Metric(unit * best.scales, neighbors, ridge / unit**2, best.bend)
+
+
+def _candidates(task: TaskSpec, sample: Sample, spreads: Rows, free: Mask) -> Iterator[_Candidate]:
+    standard, moved = (sample.x - sample.centres) / spreads, sample.moved
+    capped = sample.echoes() | ~free
+    # Weights are fitted to the frames that then judge them, and so seem better than they are.
+    flattery = FLATTERY * free.sum() / len(sample.x)
+
+    def learned(x: Rows) -> Rows:
+        weights = np.ones(len(free))
+        weights[moved] = sample.weigh(x[:, moved], capped[moved])[0]
+        weights = np.abs(with_mirror(task, weights[None], task.features)).mean(axis=0)
+        return np.where(free, weights / weights[moved].max(), 1.0)
+
+    yield _Candidate(None, spreads, 0.0, (PATCH, PLANE, FLAT))
+    yield _Candidate(None, spreads / learned(standard), flattery, (AVERAGE, PATCH))
+    ranks = RankWarp(sample.x, spreads, free)
+    yield _Candidate(ranks, 1 / learned(ranks(sample.x)), flattery + BEND_COST, (AVERAGE, PATCH))
+    yield _Candidate(ranks, np.ones(len(free)), BEND_COST, (AVERAGE,))
+    # A vote has no slopes, so it follows a slanting border only if distance is taken across it.
+    if sample.classes and 1 < np.sum(~capped) <= MOST_SLANTED_INPUTS:
+        directions = sample.borders(~capped)
+        weights = np.where(capped, 1.0, ALONG_BORDER / np.sqrt(np.sum(~capped)))
+        weights[capped & free] = np.linalg.norm(directions, axis=1).max()
+        slant = SlantWarp(sample.centres, spreads, directions, weights)
+        yield _Candidate(slant, np.ones(len(free)), flattery + BEND_COST, (AVERAGE,))
 
 
 def _declared(task: TaskSpec, recipe: Recipe, observations: Rows) -> Metric:
@@ -90,53 +119,3 @@ def _declared(task: TaskSpec, recipe: Recipe, observations: Rows) -> Metric:
     emphasis = [feature.emphasis or 1.0 for feature in task.features]
     scales = np.maximum(spread, LEAST_SPREAD * ranges) / emphasis
     return Metric(scales, recipe.neighbors, recipe.ridge)
-
-
-class _Sample:
-    """Frames from all through a log, with their mirror images, and the actions that vary."""
-
-    def __init__(self, task: TaskSpec, observations: Rows, actions: Rows) -> None:
-        most = min(MOST_FRAMES, MOST_VALUES // len(task.features)) // (1 + task.mirror)
-        count = len(observations)
-        frames = np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
-        self.frames, self._actions = np.tile(frames, 1 + task.mirror), actions
-        self.x = with_mirror(task, observations[frames], task.features)
-        self._times = self.frames / count
-        taught = with_mirror(task, actions[frames], task.actions)
-        discrete = np.array([action.kind == "discrete" for action in task.actions])
-        standard = standardise(taught)[0]
-        varied = np.ptp(standard, axis=0) > 0
-        self._numbers = standard[:, varied & ~discrete]
-        self._classes = [_one_hot(labels) for labels in taught.T[varied & discrete]]
-        self.y = np.hstack([self._numbers, *self._classes])
-        widths = [1] * self._numbers.shape[1] + [each.shape[1] for each in self._classes]
-        sources = np.r_[np.flatnonzero(varied & ~discrete), np.flatnonzero(varied & discrete)]
-        self._action_of = np.repeat(sources, widths)
-        self._unmirrored = len(frames)
-
-    def echoes(self, x: Rows) -> Mask:
-        """The inputs that follow an action, or move with one that the other inputs explain."""
-        own = np.s_[: self._unmirrored]
-        follows, resembles = find_echoes(x[own], self.frames[own], self._actions)
-        suspects = follows | resembles.any(axis=1)
-        if suspects.all() or (suspects == follows).all():
-            return follows
-        errors = self.weigh(x[:, ~suspects], np.zeros(np.sum(~suspects), bool))[1]
-        explained = np.bincount(self._action_of, errors, resembles.shape[1]) < 0.6
-        return follows | resembles[:, explained].any(axis=1)
-
-    def weigh(self, x: Rows, capped: Mask) -> tuple[Rows, Rows]:
-        x = x.clip(-OUTLIER_SPREADS, OUTLIER_SPREADS)
-        return learn_weights(x, self.y, self._times, capped)
-
-    def rehearse(self, x: Rows, rows: Mask) -> Rehearsal:
-        widest = np.argsort(-x.std(axis=0), kind="stable")[:MOST_REHEARSED_INPUTS]
-        classes = [each[rows] for each in self._classes]
-        return Rehearsal(x[rows][:, widest], self._numbers[rows], classes, self._times[rows])
-
-
-def _one_hot(labels: Rows) -> Rows:
-    """A column for each of the commonest labels, with a variance of 1 in all."""
-    values, counts = np.unique(labels, return_counts=True)
-    columns = labels[:, None] == values[np.argsort(-counts, kind="stable")[:MOST_CLASSES]]
-    return (columns - columns.mean(axis=0)) / np.sqrt(columns.var(axis=0).sum())

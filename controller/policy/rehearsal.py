@@ -1,5 +1,6 @@
 """Tries the learner's settings on stretches of the demonstrations that it is not shown."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,10 @@ Rows = NDArray[np.float64]
 FOLDS, STRETCHES = 5, 20
 NEIGHBORS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
 RIDGES = (1e-6, 1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0, 100.0)
-# Places in those two lists: a local average, a local plane, and nearly one plane for all the data.
-STARTS = ((2, 5), (4, 3), (7, 2))
+# Places in those two lists: a local average, a local plane, nearly one plane, and a damped one.
+AVERAGE, PATCH, PLANE, FLAT = (2, 5), (3, 3), (7, 2), (7, 6)
 MOST_MOVES = 5
+FAMILIAR = 0.8  # the share of held-out frames that lie within a unit of a shown one
 # More neighbours dilute advice and slow the tick, and less ridge trusts slopes further.
 NEIGHBORS_COST, SLOPES_COST = 0.003, 0.002  # in shares of the error, for each place
 EXACT = 1e-6  # of an action's variance; errors below it are all as good
@@ -30,9 +32,13 @@ class Outcome(NamedTuple):
 class Rehearsal:
     """`x` is scaled. `numbers` and each of `classes` (one-hot) have a variance of 1."""
 
-    def __init__(self, x: Rows, numbers: Rows, classes: list[Rows], times: Rows) -> None:
+    def __init__(self, x: Rows, numbers: Rows, classes: list[Rows], times: Rows, most: int) -> None:
+        """`most` limits the neighbours."""
+        self._counts = [each for each in NEIGHBORS if each < most] + [min(most, NEIGHBORS[-1])]
+        self._counts = sorted(set(self._counts))
         self._x, self._numbers, self._classes = x, numbers, classes
         rows, inputs = x.shape
+        self.rows = rows
         work = inputs * (rows + inputs * (100 + inputs / 6))
         count = int(np.clip(WORK / work, LEAST_QUERIES, MOST_QUERIES))
         asked = np.sort(np.random.default_rng(0).permutation(rows)[:count])
@@ -43,34 +49,35 @@ class Rehearsal:
         self._asked = np.concatenate([asked for _, asked in self._folds])
         self._losses: dict[tuple[int, int], float] = {}
 
-    def first_look(self) -> Outcome:
-        return min(map(self._try, STARTS))
+    def first_look(self, starts: Sequence[tuple[int, int]]) -> Outcome:
+        last = len(self._counts) - 1
+        return min(self._try((min(count, last), ridge)) for count, ridge in starts)
 
-    def settle(self) -> tuple[int, float]:
+    def settle(self, best: Outcome) -> tuple[int, float]:
         """The neighbour count and ridge that no step to either side improves."""
-        best = self.first_look()
         for _ in range(MOST_MOVES):
             before = best
             for more, stiffer in ((1, 0), (-1, 0), (0, 1), (0, -1)):
                 count, ridge = best.place[0] + more, best.place[1] + stiffer
-                if 0 <= count < len(NEIGHBORS) and 0 <= ridge < len(RIDGES):
+                if 0 <= count < len(self._counts) and 0 <= ridge < len(RIDGES):
                     best = min(best, self._try((count, ridge)))
             if best == before:
                 break
-        return NEIGHBORS[best.place[0]], RIDGES[best.place[1]]
+        return self._counts[best.place[0]], RIDGES[best.place[1]]
 
-    def gaps(self) -> Rows:
-        """From each frame held out to the nearest one shown."""
+    def unit(self) -> float:
+        """A unit of distance: 1, unless so many inputs matter that familiar frames lie farther."""
         gaps = []
         for shown, asked in self._folds:
             model = WeightedAverage(self._x.shape[1], 1, len(self._x))
             model.learn(self._x[shown], self._x[shown, :1])
             gaps.append(model.support(self._x[asked]))
-        return np.concatenate(gaps)
+        whole = max(1.0, float(np.linalg.norm(self._x.std(axis=0))))
+        return float(np.clip(np.quantile(np.concatenate(gaps), FAMILIAR), 1.0, whole))
 
     def _try(self, place: tuple[int, int]) -> Outcome:
         if place not in self._losses:
-            neighbors, ridge, errors = NEIGHBORS[place[0]], RIDGES[place[1]], []
+            neighbors, ridge, errors = self._counts[place[0]], RIDGES[place[1]], []
             if self._numbers.size:
                 misses = self._misses(LocalLinear, self._numbers, neighbors, ridge=ridge)
                 errors += list(misses)

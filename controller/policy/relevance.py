@@ -14,6 +14,8 @@ APART = 0.05  # of the whole log; a frame closer in time would just be copied
 THRIFT = 0.002  # what an input must earn to keep its weight
 DOUBT = 1.0  # how many frames' worth of evidence holds a weight at its start
 
+NEWTON_STEPS, ODDS_RIDGE = 8, 1.0
+
 LAGS = np.array([1, 2, 3, 5, 8, 13, 21, 34])
 FOLLOWS, RESEMBLES = 0.6, 0.85  # correlations
 
@@ -23,19 +25,23 @@ def learn_weights(x: Rows, y: Rows, times: Rows, capped: Mask) -> tuple[Rows, Ro
 
     `x` is standardised, and `times` runs from 0 to 1. A capped input can only lose weight.
     """
-    inputs, outputs = x.astype(np.float32), y.astype(np.float32)
-    squares, when = np.square(inputs), times.astype(np.float32)
+    by_time = np.argsort(times, kind="stable")
+    inputs, outputs = x[by_time].astype(np.float32), y[by_time].astype(np.float32)
+    squares, times = np.square(inputs), times[by_time]
+    too_close = np.searchsorted(times, times[:, None] + [-APART, APART])
+    shares, pulls = np.empty((2, min(BATCH, len(x)), len(x)), np.float32)
     start = np.log(min(1.0, 2 / np.sqrt(x.shape[1])))
     most = np.where(capped, start, start + np.log(HEAVIEST))
     logs = np.full(x.shape[1], start)
     drift, power, errors = np.zeros_like(logs), np.zeros_like(logs), np.square(y).mean(axis=0)
     order = np.random.default_rng(0).permutation(len(x))
     for step in range(STEPS):
-        asked = order.take(np.arange(min(BATCH, len(x))) + step * BATCH, mode="wrap")
+        asked = order.take(np.arange(len(shares)) + step * BATCH, mode="wrap")
         gains = np.exp(2 * logs).astype(np.float32)
-        shares = (2 * gains * inputs[asked]) @ inputs.T
+        np.matmul(2 * gains * inputs[asked], inputs.T, out=shares)
         shares -= squares @ gains
-        np.putmask(shares, np.abs(when[asked, None] - when) < APART, -np.inf)
+        for row, (first, last) in zip(shares, too_close[asked].tolist(), strict=True):
+            row[first:last] = -np.inf
         shares -= shares.max(axis=1, keepdims=True)
         # The limit keeps out subnormal numbers, which are slow.
         np.exp(np.maximum(shares, -30, out=shares), out=shares)
@@ -44,7 +50,7 @@ def learn_weights(x: Rows, y: Rows, times: Rows, capped: Mask) -> tuple[Rows, Ro
         misses = guesses - outputs[asked]
         errors += 0.2 * (np.square(misses).mean(axis=0) - errors)
         # Each row of pulls sums to zero, so the asked frames' own squares drop out of the slopes.
-        pulls = misses @ outputs.T
+        np.dot(misses, outputs.T, out=pulls)
         pulls -= (misses * guesses).sum(axis=1, keepdims=True)
         pulls *= shares
         slopes = 2 * (inputs[asked] * (pulls @ inputs)).sum(axis=0) - pulls.sum(axis=0) @ squares
@@ -57,6 +63,20 @@ def learn_weights(x: Rows, y: Rows, times: Rows, capped: Mask) -> tuple[Rows, Ro
         logs -= RATE * min(1, 2 - 2 * step / STEPS) * drift / (np.sqrt(power) + 1e-9)
         logs = logs.clip(start + np.log(LIGHTEST), most)
     return np.exp(logs), errors
+
+
+def dividing_directions(x: Rows, classes: Rows) -> Rows:
+    """For each column of `classes`, the direction in which its odds rise: a logistic fit."""
+    design = np.hstack([x, np.ones((len(x), 1))])
+    ridge = ODDS_RIDGE * np.eye(design.shape[1])
+    directions = np.zeros((classes.shape[1], design.shape[1]))
+    for members, slopes in zip(classes.T > 0, directions, strict=True):
+        for _ in range(NEWTON_STEPS):
+            chance = (1 + np.tanh(design @ slopes / 2)) / 2
+            weighted = design * np.sqrt(chance * (1 - chance))[:, None]
+            uphill = (members - chance) @ design - ridge @ slopes
+            slopes += np.linalg.solve(weighted.T @ weighted + ridge, uphill)
+    return directions[:, :-1].T
 
 
 def find_echoes(x: Rows, frames: NDArray[np.intp], actions: Rows) -> tuple[Mask, Mask]:

@@ -1,4 +1,4 @@
-"""Rank scaling, which stretches each input where its values crowd."""
+"""Changes of the inputs that one scale for each cannot make."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,3 +37,16 @@ class RankWarp:
         inside = np.minimum(np.maximum(rows, self._low), self._high)
         places = (inside - self._low) * self._gain + self._lane
         return np.interp(places, self._knots, self._values) + (rows - inside) * self._slope
+
+
+class SlantWarp:
+    """Stretches directions that mix inputs, as "turn to the side with more room" needs."""
+
+    def __init__(self, centres: Rows, spreads: Rows, directions: Rows, weights: Rows) -> None:
+        """Distance counts along the columns of `directions`, and along each input by its weight."""
+        squares, axes = np.linalg.eigh(directions @ directions.T + np.diag(np.square(weights)))
+        self._centres = centres
+        self._matrix = (axes * np.sqrt(squares)) @ axes.T / spreads[:, None]
+
+    def __call__(self, rows: Rows) -> Rows:
+        return (rows - self._centres) @ self._matrix

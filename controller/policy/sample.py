@@ -1,0 +1,75 @@
+"""A bounded sample of a skill's first frames, in the forms that fitting its metric needs."""
+
+import numpy as np
+
+from ...fastcore.scales import OUTLIER_SPREADS, standardise
+from ..tasks.spec import TaskSpec
+from .frames import with_mirror
+from .rehearsal import Rehearsal
+from .relevance import Mask, Rows, dividing_directions, find_echoes, learn_weights
+
+# These bound the time of a fit, however long and wide the log is.
+MOST_FRAMES, MOST_VALUES, MOST_REHEARSED_INPUTS = 4500, 200_000, 128
+MOST_CLASSES, MOST_BORDERS = 16, 6
+FEW_FRAMES = 200  # are all used, even if the model will keep fewer
+UNEXPLAINED = 0.6  # of an action's variance
+
+
+class Sample:
+    """Frames from all through a log, with their mirror images, and the actions that vary."""
+
+    def __init__(self, task: TaskSpec, observations: Rows, actions: Rows, kept: int) -> None:
+        most = min(MOST_FRAMES, MOST_VALUES // len(task.features)) // (1 + task.mirror)
+        most, count = min(most, max(kept, FEW_FRAMES)), len(observations)
+        frames = np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
+        self.frames, self._actions = np.tile(frames, 1 + task.mirror), actions
+        self.x = with_mirror(task, observations[frames], task.features)
+        self._standard, self.centres, self.spreads = standardise(self.x)
+        self.moved = np.ptp(self._standard, axis=0) > 0
+        self._times = self.frames / count
+        taught = with_mirror(task, actions[frames], task.actions)
+        discrete = np.array([action.kind == "discrete" for action in task.actions])
+        standard = standardise(taught)[0]
+        varied = np.ptp(standard, axis=0) > 0
+        self._numbers = standard[:, varied & ~discrete]
+        self.classes = [_one_hot(labels) for labels in taught.T[varied & discrete]]
+        self.y = np.hstack([self._numbers, *self.classes])
+        widths = [1] * self._numbers.shape[1] + [each.shape[1] for each in self.classes]
+        sources = np.r_[np.flatnonzero(varied & ~discrete), np.flatnonzero(varied & discrete)]
+        self._action_of = np.repeat(sources, widths)
+        self._unmirrored = len(frames)
+
+    def echoes(self) -> Mask:
+        """The inputs that follow an action, or move with one that the other inputs explain."""
+        x, own = self._standard, np.s_[: self._unmirrored]
+        follows, resembles = find_echoes(x[own], self.frames[own], self._actions)
+        suspects = follows | resembles.any(axis=1)
+        if suspects.all() or (suspects == follows).all():
+            return follows
+        errors = self.weigh(x[:, ~suspects], np.zeros(np.sum(~suspects), bool))[1]
+        explained = np.bincount(self._action_of, errors, resembles.shape[1]) < UNEXPLAINED
+        return follows | resembles[:, explained].any(axis=1)
+
+    def weigh(self, x: Rows, capped: Mask) -> tuple[Rows, Rows]:
+        x = x.clip(-OUTLIER_SPREADS, OUTLIER_SPREADS)
+        return learn_weights(x, self.y, self._times, capped)
+
+    def borders(self, inputs: Mask) -> Rows:
+        """Across the commonest classes' borders, in standardised inputs; the widest spread is 1."""
+        classes = np.hstack(self.classes)[:, :MOST_BORDERS]
+        directions = np.zeros((len(inputs), classes.shape[1]))
+        directions[inputs] = dividing_directions(self._standard[:, inputs], classes)
+        return directions / max(
+            np.linalg.norm(self._standard @ directions, 2) / len(self.x) ** 0.5, 1e-9
+        )
+
+    def rehearse(self, x: Rows, most_neighbors: int) -> Rehearsal:
+        widest = np.argsort(-x.std(axis=0), kind="stable")[:MOST_REHEARSED_INPUTS]
+        return Rehearsal(x[:, widest], self._numbers, self.classes, self._times, most_neighbors)
+
+
+def _one_hot(labels: Rows) -> Rows:
+    """A column for each of the commonest labels, with a variance of 1 in all."""
+    values, counts = np.unique(labels, return_counts=True)
+    columns = labels[:, None] == values[np.argsort(-counts, kind="stable")[:MOST_CLASSES]]
+    return (columns - columns.mean(axis=0)) / np.sqrt(columns.var(axis=0).sum())
