@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from os import PathLike
 from typing import Any, Self
 
@@ -9,6 +10,8 @@ _Integers = NDArray[np.int64]
 
 VECTOR_PATH: str
 VECTOR_PATHS: tuple[str, ...]
+
+def rebuild(kind: type, settings: dict[str, Any], saved: dict[str, Any]) -> Any: ...
 
 class Model:
     @property
@@ -40,6 +43,8 @@ class Learner(Model):
     def assess(self, x: ArrayLike, out: _Floats) -> float: ...
 
 class NeighborModel(Learner):
+    @property
+    def agreement(self) -> float: ...
     def learn(
         self, x: ArrayLike, y: ArrayLike, weight: ArrayLike = 1.0, tag: ArrayLike = 0
     ) -> _Integers: ...
@@ -65,6 +70,10 @@ class WeightedAverage(NeighborModel):
         neighbors: int = 20,
         length_scale: ArrayLike = 1.0,
         width: float | None = None,
+        *,
+        discrete: Sequence[int] = (),
+        selector: int | None = None,
+        gaps: ArrayLike | None = None,
     ) -> None: ...
 
 class LocalLinear(NeighborModel):
@@ -77,6 +86,10 @@ class LocalLinear(NeighborModel):
         length_scale: ArrayLike = 1.0,
         width: float | None = None,
         ridge: float = 0.1,
+        *,
+        discrete: Sequence[int] = (),
+        selector: int | None = None,
+        gaps: ArrayLike | None = None,
     ) -> None: ...
 
 class SOGP(Learner):
@@ -92,6 +105,7 @@ class SOGP(Learner):
     ) -> None: ...
     def learn(self, x: ArrayLike, y: ArrayLike, weight: ArrayLike = 1.0) -> None: ...
     def variance(self, x: ArrayLike) -> _Floats: ...
+    def posterior(self, x: ArrayLike) -> tuple[_Floats, _Floats]: ...
     def basis(self) -> _Floats: ...
 
 class LWPR(Learner):

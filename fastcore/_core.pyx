@@ -5,7 +5,7 @@
 cimport cython
 cimport numpy as cnp
 from libc.float cimport FLT_MAX
-from libc.math cimport INFINITY, NAN, exp, fabs, log, sqrt
+from libc.math cimport INFINITY, NAN, exp, fabs, log, nextafter, sqrt
 from libc.stdint cimport INT32_MAX, INT64_MAX, INT64_MIN, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy, memmove, memset
 
@@ -29,6 +29,7 @@ include "search.pxi"
 include "spacing.pxi"
 include "index.pxi"
 include "neighbor_model.pxi"
+include "modes.pxi"
 include "weighted_average.pxi"
 include "local_linear.pxi"
 include "symmetric.pxi"

@@ -19,6 +19,10 @@ cdef class NeighborModel(Learner):
 
     Neighbour i counts for weight_i * exp(-d_i^2 / (2 h^2)), where h is `width` or, if that is
     None, half the distance to the farthest neighbour used.
+
+    The outputs listed in `discrete` are labels: the neighbours vote, and the losers have no say in
+    the other outputs. The nearest sample alone decides the output `selector`, in the same way.
+    With `gaps`, `assess` also keeps apart modes of an output that are at least its gap apart.
     """
 
     cdef Tree tree
@@ -36,6 +40,11 @@ cdef class NeighborModel(Learner):
     cdef uint64_t* matches
     cdef double* shares  # sum to 1
     cdef double total_weight
+    cdef readonly double agreement  # the share of it that is left, with one mode chosen
+
+    cdef const unsigned char* is_discrete  # NULL if no output is
+    cdef int selector  # -1 for none
+    cdef const double* gaps  # or NULL
 
     cdef int configure(self, inputs, outputs, capacity, neighbors, length_scale, width) except -1:
         self.set_sizes(inputs, outputs)
@@ -58,6 +67,22 @@ cdef class NeighborModel(Learner):
             length_scale=scales.tolist(),
             width=self.width or None,
         )
+        return 0
+
+    cdef int configure_modes(self, discrete, selector, gaps) except -1:
+        labels = [as_count(each, "discrete", 0, self.outputs - 1) for each in discrete]
+        self.selector = -1
+        if selector is not None:
+            self.selector = selector = as_count(selector, "selector", 0, self.outputs - 1)
+        cdef unsigned char* flags
+        if labels or selector is not None:
+            self.is_discrete = flags = <unsigned char*>self.scratch(self.outputs, np.uint8)
+            for label in labels if selector is None else [*labels, selector]:
+                flags[<int>label] = True
+        if gaps is not None:
+            gaps = as_scales(gaps, self.outputs, "gaps").copy()
+            self.gaps, gaps = self.constants(gaps), gaps.tolist()
+        self.settings.update(discrete=labels, selector=selector, gaps=gaps)
         return 0
 
     def __len__(self):
@@ -140,7 +165,8 @@ cdef class NeighborModel(Learner):
 
     # Predicting
 
-    cdef void weigh_neighbors(self, const double* x) noexcept nogil:
+    cdef double weigh_neighbors(self, const double* x) noexcept nogil:
+        """Returns the squared distance to the nearest sample."""
         cdef int i, found = min(self.neighbors, self.tree.counts.points)
         self.found = found
         self.tree.aim(x)
@@ -168,6 +194,10 @@ cdef class NeighborModel(Learner):
                 total += self.shares[i]
         for i in range(found):
             self.shares[i] /= total
+        self.agreement = 1
+        if self.is_discrete:
+            agree_on_labels(self)
+        return nearest
 
     cdef void average(self, double* y) noexcept nogil:
         cdef size_t output, outputs = self.outputs
@@ -179,6 +209,8 @@ cdef class NeighborModel(Learner):
                 total += (
                     self.shares[i] * self.sample_outputs[id_of(self.matches[i]) * outputs + output]
                 )
+            if self.is_discrete and self.is_discrete[output]:
+                total = neighbor_output(self, 0, output)  # exactly
             y[output] = total
 
     cdef void fit(self, const double* x, double* y) noexcept nogil:
@@ -211,18 +243,21 @@ cdef class NeighborModel(Learner):
     def assess(self, x, out):
         """Writes one sample's prediction into `out` and returns its support.
 
+        With `gaps`, it keeps to the mode of the prediction that `out` held before.
         An empty model returns infinity and leaves `out` alone.
         """
         cdef cnp.ndarray sample = as_sample(x, self.inputs, "x")
         cdef Rows rows = Rows(doubles(sample), 1, True)
         cdef double* y = self.writable_output(out)
         cdef double distance = INFINITY
+        cdef int output
         self.tree.check_range(&rows)
         self.begin(False)
         if self.tree.counts.points:
-            self.weigh_neighbors(rows.data)
+            distance = sqrt(self.weigh_neighbors(rows.data))
+            for output in range(self.outputs if self.gaps else 0):
+                keep_to_one_mode(self, output, y[output])
             self.fit(rows.data, y)
-            distance = sqrt(<double>squared_of(self.matches[0]))
         self.end()
         return distance
 

@@ -16,6 +16,7 @@ COMMANDS = {
     "evaluate": "score a skill on simulated tracks",
     "inspect": "show what a skill holds",
     "import": "add a log to a skill, as demonstrations",
+    "undo": "take a lesson back, or restore it, with no robot running",
     "score": "predict a log with a skill, learning nothing",
     "export": "write a skill's runs, lessons and points as CSV",
     "emulate": "stand in for a real robot, on its own wire protocol",
@@ -27,7 +28,7 @@ COMMANDS = {
 EXTRAS = {
     "teach": ("aiohttp", "matplotlib", "tqdm"),
     "bags": ("rosbags",),
-    "bench": ("scipy", "pykdtree", "threadpoolctl"),
+    "bench": ("scipy", "pykdtree", "napf", "faiss", "threadpoolctl"),
 }
 
 

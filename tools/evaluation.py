@@ -13,6 +13,7 @@ from ..controller.policy.trainer import Trainer
 from ..controller.skill.file import SkillFile
 from ..controller.supervisor.pilot import Pilot
 from ..controller.tasks.catalog import make_task
+from ..controller.tasks.declaration import Declaration
 from ..controller.tasks.spec import PERIOD
 from ..drivers.interface import Vector
 from ..drivers.sim.racetrack import Racetrack, Variant, fastest_speed
@@ -38,9 +39,16 @@ def load_model(path: Path) -> Model:
         return Trainer(skill).model
 
 
-def drive_lap(model: Model, name: str, track: Track, variant: Variant, seed: int) -> Lap:
+def drive_lap(
+    model: Model,
+    name: str,
+    track: Track,
+    variant: Variant,
+    seed: int,
+    origin: str | Declaration | None = None,
+) -> Lap:
     world = Racetrack(track, variant, seed)
-    task = make_task(model.task.name, world.body)
+    task = make_task(origin or model.task.name, world.body)
     model.task.check_channels(task.spec)
     pilot = Pilot(world, task, lambda: model, sink=lambda chunk: True)
     pilot.tick(0, 0.0)

@@ -6,12 +6,14 @@ from typing import Any, Literal, TypeVar
 import msgpack
 
 from ..advice.operators import Operator
+from ..policy.recipe import LEARNERS, Learner
 from ..records import from_plain, to_plain
 from ..skill.runs import Lesson, RunInfo
 from ..tasks.spec import TaskSpec
 
 DEFAULT_PORT = 7460
 TICKS_PER_PAGE = 8192
+MAX_NAME = 64  # of a teacher, or of a lesson's id
 
 T = TypeVar("T")
 _KINDS: dict[str, type] = {}
@@ -94,6 +96,8 @@ class Telemetry:
     lacks: tuple[str, ...] = ()  # the task's marks that are not set, and "fix" before the first
     distance_left: float | None = None  # m before the policy needs a new mark or fix
     scenery: int = 0  # changes whenever the route or a mark does
+    primitive: int = 0  # as in a recorded tick
+    relearning: float | None = None  # the share done, after an older lesson or the learner changed
 
 
 # Over TCP: each request draws one reply, or a Refusal
@@ -130,6 +134,7 @@ class Description:
     high: tuple[float, ...]
     marks: tuple[str, ...] = ()  # those that the task takes: "start", "goal"
     autonomous: bool = False  # it may be armed on board, with no teacher
+    learners: tuple[str, ...] = LEARNERS
 
 
 @_on_link
@@ -142,6 +147,8 @@ class Arm:
     driver: Literal["teacher", "policy"]
     seconds: float | None = None
     laps: float | None = None
+    teacher: str = ""  # whose lessons the run's will be
+    on_trial: str = ""  # a source that drives this run wherever it can; `PrepareTrial` comes first
 
 
 @_on_link
@@ -267,6 +274,7 @@ class Advise:
     stop: int
     operator: str
     parameter: str
+    teacher: str = ""
 
 
 @_on_link
@@ -316,6 +324,52 @@ class Explain:
 @dataclass(frozen=True)
 class Explanation:
     shares: dict[str, float]  # by lesson id, largest first; they sum to 1
+
+
+@_on_link
+@dataclass(frozen=True)
+class SetLearner:
+    """Derive the model anew from the lessons, with another learner."""
+
+    learner: Learner
+
+
+@_on_link
+@dataclass(frozen=True)
+class Rate:
+    """Say how a run went, from 0 to 1; None is the task's measure. Reply: the Lesson.
+
+    A run has one rating, so another replaces it.
+    """
+
+    run: str
+    reward: float | None = None
+
+
+@_on_link
+@dataclass(frozen=True)
+class PrepareTrial:
+    source: str
+
+
+@_on_link
+@dataclass(frozen=True)
+class ListSources:
+    pass
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    lessons: int
+    driven: float  # how many rated runs' worth it has driven
+    weight: float
+
+
+@_on_link
+@dataclass(frozen=True)
+class Sources:
+    sources: tuple[Source, ...]
 
 
 _on_link(RunInfo)

@@ -21,7 +21,7 @@ def correct_contradicted(model: Model, observations: Rows, advised: Rows, change
     order = np.argsort(distances[rows, columns], kind="stable")
     older, first = np.unique(ids[rows, columns][order], return_index=True)
     rows = rows[order][first]
-    outputs, direction = points.outputs_at(older), np.sign(change[rows])
+    outputs, direction = model.actions_at(older), np.sign(change[rows])
     lag = np.clip((advised[rows] - outputs) * direction, 0, np.abs(change[rows]))
     model.correct(older, outputs + model.recipe.correction * lag * direction)
 
@@ -34,7 +34,7 @@ def carry_pace(
     The factor is only what the model still lacks, so that saying it in five places of one run
     makes one step and not five.
     """
-    task, points = model.task, model.points
+    task = model.task
     if not (model.recipe.reach and _is_about_pace(edits)):
         return
     column = [action.name for action in task.actions].index(PACE_ACTION)
@@ -44,7 +44,7 @@ def carry_pace(
     factor = min(max(wanted / now, 1 - SCALE), 1 + SCALE)
 
     ids, likeness = _similar(model, observations)
-    actions = points.outputs_at(ids)
+    actions = model.actions_at(ids)
     speeds, action = actions[:, column], task.actions[column]
     paced = np.clip(speeds * factor**likeness, action.low, action.high)
     ratios = np.divide(paced, speeds, out=np.ones_like(speeds), where=speeds != 0)

@@ -9,8 +9,10 @@ from ..skill.runs import Control, Ticks
 from ..tasks.spec import RATE, Action, Feature, TaskSpec
 
 Mask = NDArray[np.bool_]
+Floats = NDArray[np.floating]
 
 SUDDEN_CHANGE = 0.1  # of an action's range, from one frame to the next
+OVERDUE_TICKS = RATE // 2
 
 
 def observed(ticks: Ticks) -> Mask:
@@ -23,13 +25,38 @@ def demonstrated(task: TaskSpec, ticks: Ticks) -> Mask:
     Learning that wait would teach the robot to sit still. Later stops are kept.
     """
     taught = observed(ticks) & (ticks["control"] == Control.TEACHING)
-    rates = np.array([action.kind == "rate" for action in task.actions])
-    if not rates.any() or not taught.any():
+    if not taught.any():
         return taught
-    first = taught.argmax()
-    waiting = np.where(rates, 0.0, ticks["asked"][first])
-    busy = (ticks["asked"] != waiting) | (ticks["applied"] != 0) & rates
-    return taught & np.logical_or.accumulate(taught & busy.any(axis=1))
+    busy = has_set_off(task, ticks["asked"][taught.argmax()], ticks["asked"], ticks["applied"])
+    return taught & np.logical_or.accumulate(taught & busy)
+
+
+def has_set_off(task: TaskSpec, first: Floats, asked: Floats, applied: Floats) -> Mask:
+    """For one tick or rows of them, given the action that the lesson began with."""
+    rates = np.array([action.kind == "rate" for action in task.actions])
+    busy = (asked != np.where(rates, 0.0, first)) | (applied != 0) & rates | ~rates.any()
+    return busy.any(axis=-1)
+
+
+def overdue_switches(
+    task: TaskSpec, observations: Floats, actions: Floats, taught: Mask
+) -> tuple[NDArray[np.intp], Floats]:
+    """The frames after each switch of internal state, and how they look with the old state.
+
+    A switch is one frame among thousands. These say: if you have not switched yet, do it now.
+    """
+    names = [feature.name for feature in task.features]
+    frames, unswitched = [np.empty(0, np.intp)], [observations[:0]]
+    for action, values in zip(task.actions, actions.T, strict=True):
+        if action.internal and action.kind == "discrete" and action.name in names:
+            state = names.index(action.name)
+            for switch in np.flatnonzero(taught & (observations[:, state] != values)):
+                after = np.s_[switch + 1 : switch + 1 + OVERDUE_TICKS]
+                holds = np.logical_and.accumulate(taught[after] & (values[after] == values[switch]))
+                frames.append(switch + 1 + np.flatnonzero(holds))
+                unswitched.append(observations[frames[-1]])
+                unswitched[-1][:, state] = observations[switch, state]
+    return np.concatenate(frames), np.concatenate(unswitched)
 
 
 def thinned(task: TaskSpec, actions: NDArray[np.float64], stride: int) -> Mask:
@@ -53,7 +80,7 @@ def answered(task: TaskSpec, ticks: Ticks, frames: NDArray[np.intp]) -> NDArray[
 
 
 def with_mirror(
-    task: TaskSpec, rows: NDArray[np.floating], channels: Sequence[Feature | Action]
+    task: TaskSpec, rows: Floats, channels: Sequence[Feature | Action]
 ) -> NDArray[np.float64]:
     """The rows, followed by their mirror images if the task declares that symmetry."""
     rows = rows.astype(np.float64)

@@ -1,139 +1,236 @@
 """The model that drives: stored points, the learner over them, and where each came from."""
 
 import copy
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...fastcore import SOGP, LocalLinear, WeightedAverage
+from ...fastcore import LocalLinear, WeightedAverage
+from ..safety.caution import NO_SUPPORT
 from ..tasks.spec import RATE, TaskSpec
 from .metric import Metric
 from .recipe import Recipe
+from .smoother import Smoother
+from .sources import Standings
 from .support import Spacing, fit_spacing
 
 Rows = NDArray[np.float64]
+Ids = NDArray[np.int64]
 
 PACE_ACTION = "speed"
 NEAR_IN_TIME = 2 * RATE  # ticks; such neighbours say nothing of how well a place is covered
 SPACING_SAMPLE = 500
 AVERAGED = 20  # neighbours; with no slopes, more would blur
-SOGP_WIDTH = 2.0  # in spreads of the demonstrations
+LEAST_GAP = 0.05  # of an action's range
+NEVER = 1e15  # as a gap
+AGREED = 0.95  # with less of the neighbours' weight in one mode, only the local expert is heard
 
 
 class Prediction(NamedTuple):
     action: list[float]
     support: float  # distance to the nearest stored point / the kappa = 3 threshold
     kappa: float
+    primitive: int  # counted from 1; 0 is the skill's own teaching
 
 
 class Model:
-    """Not for two threads at once: the trainer keeps one, and gives the tick a copy."""
+    """Not for two threads at once: the trainer keeps one, and gives the tick a copy.
 
-    def __init__(self, task: TaskSpec, recipe: Recipe, metric: Metric) -> None:
+    A stored point's outputs are its action, then its primitive.
+    """
+
+    def __init__(
+        self, task: TaskSpec, recipe: Recipe, metric: Metric, shown: Rows | None = None
+    ) -> None:
+        """`shown` holds the actions of the first demonstrations."""
         self.task, self.recipe, self.metric = task, recipe, metric
-        scales = metric.scales
+        actions = task.actions
+        if shown is None or not len(shown):
+            shown = np.clip(0.0, *np.transpose([(each.low, each.high) for each in actions]))[None]
+        self._discrete = [column for column, each in enumerate(actions) if each.kind == "discrete"]
+        self.points = self._new_points(shown.std(axis=0, dtype=np.float64))
+        self.smoother = Smoother.of(recipe, metric, shown)
         self.spacing = Spacing()
-        sizes = len(task.features), len(task.actions), recipe.capacity
-        if recipe.learner == "local-linear":
-            self.points = LocalLinear(*sizes, metric.neighbors, scales, ridge=metric.ridge)
-        else:
-            self.points = WeightedAverage(*sizes, AVERAGED, length_scale=scales)
-        self._sogp = self._new_sogp() if recipe.learner == "sogp" else None
-        self._sogp_is_stale = False
-        self._lessons: list[str] = []
-        self._lesson_of = np.zeros(recipe.capacity, np.int32)
-        self._action = np.zeros(len(task.actions))
+        self.standings = Standings()
+        self.taught: list[tuple[str, str]] = []  # each lesson's id and source
+        self.lesson_of = np.zeros(recipe.capacity, np.int32)  # per point, its place in `taught`
         # A fitted slope may point anywhere, but the robot never goes faster than it was taught.
-        self._limits = [
-            (0.0, 0.0) if each.name == PACE_ACTION else (each.low, each.high)
-            for each in task.actions
-        ]
+        self.limits = [(0.0, 0.0) if a.name == PACE_ACTION else (a.low, a.high) for a in actions]
+        self._outputs = np.zeros(len(actions) + 1)
+        # The trainer's word to the tick: the lessons that existed when this copy was made, and,
+        # once it is known to be wrong, how much of its successor is learned.
+        self.knows: frozenset[str] = frozenset()
+        self.relearning: float | None = None
 
     def __len__(self) -> int:
         return len(self.points)
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin.points, twin._sogp = self.points.copy(), self._sogp and self._sogp.copy()
-        twin._lessons, twin._lesson_of = self._lessons.copy(), self._lesson_of.copy()
-        twin._action = self._action.copy()
+        twin.points, twin.smoother = self.points.copy(), self.smoother and self.smoother.copy()
+        twin.taught, twin.lesson_of = self.taught.copy(), self.lesson_of.copy()
+        twin._outputs = self._outputs.copy()
         return twin
 
-    def assess(self, observation: Rows) -> Prediction | None:
-        """The tick's one call. None while the model is empty."""
-        observation = self.metric.warp(observation)
-        distance = self.points.assess(observation, self._action)
+    # Predicting
+
+    def assess(self, observation: Rows, previous: Sequence[float]) -> Prediction | None:
+        """The tick's one call. None while the model is empty.
+
+        Where lessons conflict, it keeps to the way that the `previous` action took.
+        """
+        observation, outputs = self.metric.warp(observation), self._outputs
+        outputs[:-1] = previous
+        distance = self.points.assess(observation, outputs)
         if distance == np.inf:
             return None
-        raw = self._action if self._sogp is None else self._sogp.predict(observation)
-        action = [
-            min(max(value, low), high)
-            for value, (low, high) in zip(raw.tolist(), self._limits, strict=True)
-        ]
-        return Prediction(
-            action, distance / self.spacing.threshold(3), self.spacing.kappa(distance)
-        )
+        support = distance / self.spacing.threshold(3)
+        smoothed = self.smoother and self.points.agreement > AGREED
+        if smoothed and not self._smooth(observation, outputs[:-1]):
+            support = max(support, NO_SUPPORT)
+        *raw, primitive = outputs.tolist()
+        action = [min(max(x, low), high) for x, (low, high) in zip(raw, self.limits, strict=True)]
+        return Prediction(action, support, self.spacing.kappa(distance), int(primitive))
 
     def predict(self, observations: Rows) -> Rows:
-        learner = self.points if self._sogp is None else self._sogp
-        return self.within_limits(learner.predict(self.metric.warp(observations)))
+        """The expected actions. With no previous action to keep to, only labels pick a mode."""
+        observations = self.metric.warp(observations)
+        actions = self.points.predict(observations)[..., :-1]
+        self._smooth(observations, actions)
+        return self.within_limits(actions)
+
+    def present(self, warped: Rows) -> Rows:
+        """What the stored points say, whatever the learner."""
+        return self.within_limits(self.points.predict(warped)[:, :-1])
 
     def within_limits(self, actions: Rows) -> Rows:
-        low, high = np.transpose(self._limits)
+        low, high = np.transpose(self.limits)
         return np.clip(actions, low, high)
 
-    def add(self, lesson: str, observations: Rows, actions: Rows, times: NDArray[np.int64]) -> None:
+    def explain(self, observations: Rows) -> dict[tuple[str, str], float]:
+        """By lesson and source, the share of the weight of the points around these observations."""
+        shares: dict[tuple[str, str], float] = {}
+        for observation in self.metric.warp(observations) if len(self) else ():
+            for point, share in zip(*self.points.influence(observation), strict=True):
+                lesson = self.taught[self.lesson_of[point]]
+                shares[lesson] = shares.get(lesson, 0.0) + float(share) / len(observations)
+        return dict(sorted(shares.items(), key=lambda item: -item[1]))
+
+    def actions_at(self, ids: Ids) -> Rows:
+        return self.points.outputs_at(ids)[:, :-1]
+
+    # Learning. Observations are warped already.
+
+    def add(self, lesson: str, source: str, observations: Rows, actions: Rows, times: Ids) -> None:
         """`times` counts ticks, and keeps different runs far apart."""
-        ids = self.points.learn(observations, actions, tag=times)
+        ids = self.store(observations, actions, self.standings.weight(source), times)
+        self.lesson_of[ids] = len(self.taught)
+        self.taught.append((lesson, source))
+        self._measure_spacing()
+
+    def store(
+        self,
+        observations: Rows,
+        actions: Rows,
+        weights: Rows | float = 1.0,
+        times: Ids | int = 0,
+        primitive: int | None = None,
+    ) -> Ids:
+        """Quick enough for the tick. By default each point joins the primitive nearest to it."""
+        outputs = np.full((len(actions), len(self._outputs)), primitive or 0.0, np.float64)
+        outputs[:, :-1] = actions
+        if primitive is None and len(self):
+            outputs[:, -1] = self.points.outputs_at(self.points.nearest(observations)[1][:, 0])[
+                :, -1
+            ]
+        ids = self.points.learn(observations, outputs, weights, times)
         self._allow(actions)
-        self._lesson_of[ids] = len(self._lessons)
-        self._lessons.append(lesson)
-        self._sogp_is_stale |= len(self) == self.recipe.capacity
-        if self._sogp is not None and not self._sogp_is_stale:
-            self._sogp.learn(observations, actions)
+        if self.smoother:
+            self.smoother.learn(observations, actions, weights)
+        return ids
+
+    def absorb(self, other: "Model", primitive: int) -> None:
+        """Take in all the points of a model with the same metric."""
+        points, theirs = other.points, other.points.ids()
+        if len(theirs):
+            stored = points.inputs_at(theirs), other.actions_at(theirs), points.weights_at(theirs)
+            ids = self.store(*stored, points.tags_at(theirs), primitive)
+            self.lesson_of[ids] = len(self.taught) + other.lesson_of[theirs]
+            self.taught += other.taught
+            self._measure_spacing()
+
+    def reweigh(self, ids: Ids, factors: Rows) -> None:
+        points = self.points
+        points.set_weights(ids, np.maximum(points.weights_at(ids) * factors, 1e-6))
+        self._changed()
+
+    def rank_sources(self, standings: Standings) -> None:
+        """Weigh each point as its source now stands."""
+        factors = [standings.weight(each) / self.standings.weight(each) for _, each in self.taught]
+        self.standings, ids = standings, self.points.ids()
+        self.reweigh(ids, np.array(factors)[self.lesson_of[ids]])
+
+    def correct(self, ids: Ids, actions: Rows) -> None:
+        self._allow(actions)
+        outputs = self.points.outputs_at(ids)
+        outputs[:, :-1] = self.within_limits(actions)
+        self.points.set_outputs(ids, outputs)
+        self._changed()
+
+    def settle(self) -> None:
+        """Call after the last change. A smoother cannot take a point back, so it starts anew."""
+        if self.smoother and self.smoother.stale:
+            points, ids = self.points, self.points.ids()
+            self.smoother.relearn(
+                points.inputs_at(ids), self.actions_at(ids), points.weights_at(ids)
+            )
+
+    def _changed(self) -> None:
+        if self.smoother:
+            self.smoother.stale = True
+
+    def _measure_spacing(self) -> None:
         stored = self.points.ids()
         sample = stored[:: 1 + len(stored) // SPACING_SAMPLE]
         self.spacing = fit_spacing(self.points.spacing(sample, NEAR_IN_TIME))
+        if len(self) == self.recipe.capacity:  # so some points were dropped
+            self._changed()
 
-    def reweigh(self, ids: NDArray[np.int64], factors: Rows) -> None:
-        points = self.points
-        points.set_weights(ids, np.maximum(points.weights_at(ids) * factors, 1e-6))
-        self._sogp_is_stale = True
-
-    def correct(self, ids: NDArray[np.int64], actions: Rows) -> None:
-        self._allow(actions)
-        self.points.set_outputs(ids, self.within_limits(actions))
-        self._sogp_is_stale = True
-
-    def settle(self) -> None:
-        """Call after the last change. An SOGP cannot take a point back, so it learns them anew."""
-        points, stale, self._sogp_is_stale = self.points, self._sogp_is_stale, False
-        if self._sogp is not None and stale:
-            stored, self._sogp = points.ids(), self._new_sogp()
-            self._sogp.learn(
-                points.inputs_at(stored), points.outputs_at(stored), points.weights_at(stored)
-            )
-
-    def explain(self, observation: Rows) -> dict[str, float]:
-        """Each lesson's share of the weight of the points around an observation."""
-        shares: dict[str, float] = {}
-        for point, share in zip(*self.points.influence(self.metric.warp(observation)), strict=True):
-            lesson = self._lessons[self._lesson_of[point]]
-            shares[lesson] = shares.get(lesson, 0.0) + float(share)
-        return dict(sorted(shares.items(), key=lambda item: -item[1]))
+    def _smooth(self, warped: Rows, actions: Rows) -> bool:
+        """Overwrite all but the labels with the smoother's answer. False if it has none."""
+        if not self.smoother:
+            return True
+        smoothed = self.smoother.predict(warped)
+        smoothed[..., self._discrete] = actions[..., self._discrete]
+        answered = np.isfinite(smoothed)
+        np.copyto(actions, smoothed, where=answered)
+        return bool(answered.all())
 
     def _allow(self, taught: Rows) -> None:
-        self._limits = [
-            (
-                max(float(values.min(initial=low)), each.low),
-                min(float(values.max(initial=high)), each.high),
-            )
-            for each, values, (low, high) in zip(
-                self.task.actions, taught.T, self._limits, strict=True
-            )
-        ]
+        if len(taught):
+            ends = zip(taught.min(axis=0).tolist(), taught.max(axis=0).tolist(), strict=True)
+            self.limits = [
+                (max(min(least, low), each.low), min(max(most, high), each.high))
+                for each, (least, most), (low, high) in zip(
+                    self.task.actions, ends, self.limits, strict=True
+                )
+            ]
 
-    def _new_sogp(self) -> SOGP:
-        sizes = len(self.task.features), len(self.task.actions), self.recipe.bases
-        return SOGP(*sizes, length_scale=SOGP_WIDTH * self.metric.scales)
+    def _new_points(self, spreads: Rows) -> LocalLinear | WeightedAverage:
+        recipe, metric, actions = self.recipe, self.metric, self.task.actions
+        gaps = None
+        if recipe.conflict is not None:
+            # Between two speeds lies a third that is as safe, and a pause must not be kept to.
+            gaps = [
+                NEVER
+                if each.name == PACE_ACTION
+                else max(recipe.conflict * spread, LEAST_GAP * (each.high - each.low), 1 / NEVER)
+                for each, spread in zip(actions, spreads, strict=True)
+            ] + [NEVER]
+        sizes = len(self.task.features), len(actions) + 1, recipe.capacity
+        modes = {"discrete": self._discrete, "selector": len(actions), "gaps": gaps}
+        if recipe.learner == "local-linear":
+            return LocalLinear(*sizes, metric.neighbors, metric.scales, ridge=metric.ridge, **modes)
+        return WeightedAverage(*sizes, AVERAGED, metric.scales, **modes)

@@ -1,7 +1,7 @@
 """Runs and lessons: what was driven, and what was taught."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal
 
@@ -12,6 +12,9 @@ from ..advice.operators import Edit
 from ..tasks.spec import TaskSpec
 
 Ticks = NDArray[np.void]
+
+LAP, TIME_IS_UP, ARRIVED = SUCCESSES = "lap", "time is up", "arrived"  # of a run's outcomes
+SHOWN = "demonstration", "takeover", "import"  # the kinds of lesson in which someone drove
 
 
 class Control(IntEnum):
@@ -29,6 +32,7 @@ def tick_layout(task: TaskSpec) -> np.dtype[np.void]:
         [
             ("t", "<f8"),  # measured seconds since the run began
             ("control", "u1"),
+            ("primitive", "u1"),  # that the model selected, counted from 1; 0 for none
             ("support", "<f4"),  # distance to the nearest stored point / the kappa = 3 threshold
             ("kappa", "<f4"),  # the same distance, in standard deviations above the usual
             ("pose", "<f4", (3,)),
@@ -55,6 +59,7 @@ class RunInfo:
     seconds: float = 0.0
     distance: float = 0.0  # along the path
     outcome: str | None = None  # None while it goes on
+    on_trial: str = ""  # the source that was given the lead
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ class Lesson:
     """One act of teaching, on ticks `start` to `stop - 1` of a run."""
 
     id: str
-    kind: Literal["demonstration", "takeover", "import", "advice", "credit"]
+    kind: Literal["demonstration", "takeover", "import", "advice", "credit", "rating"]
     run: str
     start: int
     stop: int
@@ -70,3 +75,7 @@ class Lesson:
     parameter: str = ""
     edits: tuple[Edit, ...] = ()  # the operator as it was then, so redefining it changes no lesson
     undone: bool = False
+    teacher: str = ""  # the name they gave, if any
+    primitive: str = ""  # the skill that it was first taught to, if this one is composed
+    reward: float = 0.0  # a rating's, from 0 to 1
+    shares: dict[str, float] = field(default_factory=dict)  # of each source, in a rated run

@@ -1,6 +1,7 @@
 """Answers the requests that concern the skill. It runs beside the tick, never in it."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -14,16 +15,22 @@ from ..policy.frames import observed
 from ..policy.metric import Metric
 from ..policy.model import Model
 from ..policy.recipe import Recipe
+from ..policy.sources import measure
 from ..policy.trainer import Trainer
 from ..skill.file import Chunk, SkillFile
-from ..skill.runs import Lesson
+from ..skill.runs import Control, Lesson, Ticks
 from ..tasks.route import RouteTask
 from ..tasks.spec import TaskSpec
 from ..tasks.task import Task
 from .archivist import Archivist
 from .surveyor import Surveyor
 
-MAX_ID = 64
+RATED_TICKS = 200  # of a run, from which the sources' shares in it are taken
+
+
+def check_name(teacher: str) -> None:
+    if len(teacher) > m.MAX_NAME:
+        raise ValueError(f"a teacher's name has at most {m.MAX_NAME} characters")
 
 
 class Desk:
@@ -34,7 +41,8 @@ class Desk:
         self._catching_up = threading.Lock()
         if self._surveyor:
             self._surveyor.catch_up()
-        self._trainer = Trainer(skill)
+        self._trainer = Trainer(skill, keep_snapshot=True)
+        self._trial: Model | None = None
         self._background = ThreadPoolExecutor(1, "trainer")
         self._learning: Future[None] = self._background.submit(lambda: None)
         self._changing = threading.Lock()
@@ -56,12 +64,19 @@ class Desk:
     def model(self) -> Model:
         return self._trainer.model
 
+    def take_trial(self, source: str) -> Model:
+        trial, self._trial = self._trial, None
+        if trial is None or trial.standings.on_trial != source:
+            raise ValueError("prepare the trial of that source first")
+        return trial
+
     def record(self, chunk: Chunk) -> bool:
         return self._archivist.offer(chunk)
 
     def close(self) -> None:
         self._archivist.close()
         self._background.shutdown(cancel_futures=True)
+        self._trainer.close()
 
     def answer(self, request: object) -> object:
         """The reply; ValueError or OSError is a refusal, and then nothing has changed."""
@@ -83,9 +98,19 @@ class Desk:
                 actions = advised_actions(skill.task, skill.run(run), ticks, edits)
                 return m.Actions(actions.astype("<f4").tobytes())
             case m.Explain(run, tick):
-                observation = skill.ticks(run, tick, tick + 1)["observation"][0]
-                seen = np.isfinite(observation).all()
-                return m.Explanation(self._trainer.explain(observation) if seen else {})
+                shares = self._explain(skill.ticks(run, tick, tick + 1))
+                return m.Explanation({lesson: share for (lesson, _), share in shares.items()})
+            case m.ListSources():
+                return m.Sources(self._sources())
+            case m.PrepareTrial(source):
+                self._trial = self._trainer.trial(source)
+                return m.Done()
+            case m.Rate():
+                return self._commit(lambda: self._rating(request))
+            case m.SetLearner(learner):
+                skill.put_recipe(replace(skill.recipe, learner=learner))
+                self._catch_up()
+                return m.Done()
             case m.Define(operator):
                 skill.put_operator(operator)
                 return m.Done()
@@ -104,8 +129,9 @@ class Desk:
         return lesson
 
     def _advice(self, request: m.Advise) -> Lesson:
-        if not 0 < len(request.id) <= MAX_ID:
-            raise ValueError(f"a lesson's id needs 1 to {MAX_ID} characters")
+        if not 0 < len(request.id) <= m.MAX_NAME:
+            raise ValueError(f"a lesson's id needs 1 to {m.MAX_NAME} characters")
+        check_name(request.teacher)
         if known := self.skill.lesson(request.id):
             if any(getattr(known, name) != value for name, value in vars(request).items()):
                 raise ValueError(f"another lesson already has the id {request.id!r}")
@@ -116,10 +142,40 @@ class Desk:
         kind = "credit" if request.operator == CREDIT else "advice"
         return Lesson(kind=kind, edits=edits, **vars(request))
 
+    def _rating(self, request: m.Rate) -> Lesson:
+        run = self.skill.run(request.run)
+        reward = measure(self.skill.task, run) if request.reward is None else request.reward
+        if not 0 <= reward <= 1:
+            raise ValueError(f"a rating lies between 0 and 1, not at {reward:g}")
+        if not run.outcome:
+            raise ValueError("a run can be rated once it has ended")
+        if known := self.skill.lesson(id := f"rating of {run.id}"):
+            return replace(known, reward=reward, undone=False)
+        ticks = self.skill.ticks(run.id, 0, run.ticks)
+        ticks = ticks[ticks["control"] == Control.POLICY]
+        shares: Counter[str] = Counter()
+        sample = ticks[:: 1 + len(ticks) // RATED_TICKS]
+        for (_, source), share in self._explain(sample, run.on_trial).items():
+            shares[source] += share
+        if not shares:
+            raise ValueError("the policy did not drive in that run, so there is nothing to rate")
+        return Lesson(id, "rating", run.id, 0, run.ticks, reward=reward, shares=dict(shares))
+
+    def _explain(self, ticks: Ticks, on_trial: str = "") -> dict[tuple[str, str], float]:
+        return self._trainer.explain(ticks["observation"][observed(ticks)].astype(float), on_trial)
+
+    def _sources(self) -> tuple[m.Source, ...]:
+        model = self.model()
+        standings, lessons = model.standings, Counter(source for _, source in model.taught)
+        return tuple(
+            m.Source(name, count, standings.driven.get(name, 0.0), standings.weight(name))
+            for name, count in lessons.items()
+        )
+
     def _undone(self, request: m.Undo) -> Lesson:
         if lesson := self.skill.lesson(request.lesson):
             return replace(lesson, undone=request.undone)
-        raise ValueError(f"there is no lesson {request.lesson[:MAX_ID]!r}")
+        raise ValueError(f"there is no lesson {request.lesson[: m.MAX_NAME]!r}")
 
     def _learn_soon(self) -> None:
         if self._learning.running() or self._learning.done():  # else one is already waiting
@@ -128,7 +184,7 @@ class Desk:
     def _catch_up(self) -> None:
         with self._catching_up:
             if self._surveyor and self._surveyor.catch_up():
-                self._trainer = Trainer(self.skill)  # the old one may have read the lesson blank
+                self._trainer.forget()  # it may have read the route's lesson blank
             self._trainer.catch_up()
 
 
@@ -140,10 +196,13 @@ class ClosedDesk:
     def __init__(self, task: TaskSpec, problem: str) -> None:
         self.problem = f"{problem}; nothing is recorded or learned"
         self.operators = Operators(task.steps)
-        self._empty = Model(task, Recipe(capacity=100), Metric(np.ones(len(task.features)), 1, 0.0))
+        self._empty = Model(task, Recipe(capacity=1), Metric(np.ones(len(task.features)), 1, 0.0))
 
     def model(self) -> Model:
         return self._empty
+
+    def take_trial(self, source: str) -> Model:
+        raise ValueError(self.problem)
 
     def record(self, chunk: Chunk) -> bool:
         return False

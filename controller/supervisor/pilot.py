@@ -5,18 +5,19 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from ...drivers.interface import Driver, Reading, Simulator, Vector
+from ..policy.live import LiveModel
 from ..policy.model import Model, Prediction
 from ..safety.authority import Authority
 from ..safety.caution import Patience, pace
 from ..safety.limiter import WALKING_PACE, Limiter
 from ..safety.sensors import SensorCheck
-from ..skill.runs import Control, RunInfo
+from ..safety.stop_zone import StopZone
+from ..skill.runs import ARRIVED, LAP, TIME_IS_UP, Control, RunInfo
 from ..tasks.spec import RATE
 from ..tasks.task import Task
 from .recorder import Recorder, Sink
 
 STALL_TICKS = 4  # skipping more than this stops the robot
-ARRIVED = "arrived"
 
 
 class Pilot:
@@ -30,10 +31,11 @@ class Pilot:
         sink: Sink,
         speed_cap: float | None = None,
         emergency: bool = False,
+        stop_zone: bool = True,
     ) -> None:
         if speed_cap is None and not isinstance(driver, Simulator):
             speed_cap = WALKING_PACE
-        self.driver, self.task, self.model = driver, task, model
+        self.driver, self.task, self.policy = driver, task, LiveModel(model)
         self.authority = Authority(emergency)
         self.limiter = Limiter(driver.body, task.spec, speed_cap)
         self.recorder: Recorder | None = None  # of the current or latest run
@@ -42,6 +44,7 @@ class Pilot:
         self.prediction: Prediction | None = None
         self.asked = self.limiter.resting()
         self._sink = sink
+        self._stop_zone = StopZone(driver.body, self.limiter, stop_zone)
         self._sensor_check = SensorCheck(driver.body)
         self._patience = Patience()
         self._last_tick = self._last_lap = math.inf
@@ -50,10 +53,12 @@ class Pilot:
         self._arrived = self._just_arrived = False
 
     def tick(self, number: int, now: float) -> None:
-        authority, limiter, task = self.authority, self.limiter, self.task
+        authority, limiter, task, policy = self.authority, self.limiter, self.task, self.policy
         sensors = self._sense(number, now)
         observation = self._observe()
-        prediction = None if observation is None else self.model().assess(observation)
+        policy.refresh(idle=authority.driver == "nobody")
+        policy.see(observation)
+        prediction = None if observation is None else policy.model.assess(observation, self.asked)
         self.prediction = prediction
 
         authority.advance(number)
@@ -65,12 +70,18 @@ class Pilot:
         else:
             control, share = Control.TEACHING if self.teaching else Control.TEACHER, 1.0
             self.asked = limiter.clipped(authority.stick or limiter.resting())
+        danger = self.reading and self._stop_zone.watch(self.reading, now, self.asked, share)
+        if danger and authority.driver != "nobody":
+            authority.stop(danger)
+            self.asked = limiter.resting()
         self.driver.command(limiter.command(self.asked, share), now)
 
         self.settle()
         if self.recorder and authority.driver != "nobody":
             pose, actions = task.pose(sensors), (self.asked, limiter.applied)
             self.recorder.record(now, control, sensors, pose, observation, prediction, *actions)
+            if control == Control.TEACHING and self.recorder.lesson:
+                policy.learn(self.recorder.lesson, *actions)
 
     @property
     def teaching(self) -> bool:
@@ -83,7 +94,9 @@ class Pilot:
             return unsure
         if self._observation is None:
             return self.fault or self.task.blindness
-        if not len(self.model()):
+        if self.policy.newest().relearning is not None:
+            return "the skill is being learned anew"
+        if not len(self.policy.model):
             return "the skill is empty; demonstrate first"
         return "it has arrived already" if self._arrived else None
 
@@ -94,8 +107,14 @@ class Pilot:
         echo: tuple[int, int],
         seconds: float | None = None,
         laps: float | None = None,
+        teacher: str = "",
+        trial: Model | None = None,
     ) -> RunInfo:
-        """Begin a run, or raise ValueError naming the check that failed."""
+        """Begin a run, or raise ValueError naming the check that failed.
+
+        A `trial` model drives this one run in place of the skill's.
+        """
+        self.policy.refresh(idle=self.authority.driver == "nobody")
         if self.fault or self.reading is None:
             raise ValueError(f"cannot arm: {self.fault}")
         if any(limit is not None and not 0 < limit < 1e9 for limit in (seconds, laps)):
@@ -112,9 +131,12 @@ class Pilot:
         self._last_lap = lap + laps if laps and lap is not None else math.inf
         self._patience = Patience()
         self.limiter.forget_state()
-        self.recorder = Recorder(
-            self.task, self._sink, driver, (self.limiter.low, self.limiter.high)
+        self.policy.begin_run(trial)
+        limits, on_trial = (
+            (self.limiter.low, self.limiter.high),
+            self.policy.model.standings.on_trial,
         )
+        self.recorder = Recorder(self.task, self._sink, driver, limits, teacher, on_trial)
         return self.recorder.run
 
     def resume(self, session: str, echo: tuple[int, int]) -> None:
@@ -137,6 +159,7 @@ class Pilot:
     def start_afresh(self, reading: Reading) -> None:
         """A simulated robot has been put somewhere else."""
         self.fault, self.reading = None, reading
+        self._stop_zone.forget()
         self.limiter.follow_body(reading.values)
         if self.task.locator:
             self.task.locator.forget()
@@ -186,9 +209,9 @@ class Pilot:
         if self.fault:
             return self.fault
         if (self.task.laps(sensors) or 0.0) >= self._last_lap:
-            return "lap"
+            return LAP
         if self.authority.tick > self._last_tick + 1e-6:
-            return "time is up"
+            return TIME_IS_UP
         if self.authority.driver != "policy":  # a teacher may drive away from the goal, or past it
             return ARRIVED if self._just_arrived and self.teaching else None
         if self._arrived:

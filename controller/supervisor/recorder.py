@@ -28,8 +28,11 @@ class Recorder:
         sink: Sink,
         began_with: Literal["teacher", "policy"],
         limits: tuple[tuple[float, ...], tuple[float, ...]],
+        teacher: str = "",
+        on_trial: str = "",
     ) -> None:
-        self.run = RunInfo(new_id(), began_with, time.time(), *limits)
+        self.run = RunInfo(new_id(), began_with, time.time(), *limits, on_trial=on_trial)
+        self._teacher = teacher
         self.count = 0
         self._sink: Sink | None = sink
         self._ticks = np.zeros(CHUNK_TICKS, tick_layout(task.spec))
@@ -43,6 +46,11 @@ class Recorder:
         self._lesson: Lesson | None = None
         self._taught_until = 0
         self._policy_drove = began_with == "policy"
+
+    @property
+    def lesson(self) -> str | None:
+        """The id of the lesson that is being recorded, if any is."""
+        return self._lesson.id if self._lesson and self._sink else None
 
     def record(
         self,
@@ -60,10 +68,11 @@ class Recorder:
         self._seconds = now - self._began
         self._distance += math.dist(pose[:2], self._position or pose[:2])
         self._position = pose[:2]
-        _, support, kappa = prediction or (None, math.inf, math.inf)
+        _, support, kappa, primitive = prediction or (None, math.inf, math.inf, 0)
         seen = math.nan if observation is None else observation
         row = self.count - self.run.ticks
-        self._ticks[row] = self._seconds, control, support, kappa, pose, seen, asked, applied
+        judged = control, primitive, support, kappa
+        self._ticks[row] = self._seconds, *judged, pose, seen, asked, applied
         self._sensors[row, : self._width] = sensors
         self.count += 1
         if row + 1 == CHUNK_TICKS:
@@ -76,7 +85,9 @@ class Recorder:
     def _follow_lesson(self, control: Control) -> None:
         if control == Control.TEACHING:
             kind = "takeover" if self._policy_drove else "demonstration"
-            self._lesson = self._lesson or Lesson(new_id(), kind, self.run.id, self.count, 0)
+            self._lesson = self._lesson or Lesson(
+                new_id(), kind, self.run.id, self.count, 0, teacher=self._teacher
+            )
             self._taught_until = self.count + 1
         elif control == Control.POLICY:
             self._policy_drove = True

@@ -13,7 +13,7 @@ from ..link import messages as m
 from ..link.server import LinkServer
 from ..tasks.spec import PERIOD, RATE
 from .autonomy import Autonomy, Button
-from .desk import ClosedDesk, Desk
+from .desk import ClosedDesk, Desk, check_name
 from .latch import Latch
 from .pacer import Pacer
 from .pilot import Pilot
@@ -126,9 +126,11 @@ class Supervisor:
         match request:
             case m.Describe():
                 return self._description()
-            case m.Arm(tick, stops, driver, seconds, laps):
+            case m.Arm(tick, stops, driver, seconds, laps, teacher, on_trial):
+                check_name(teacher)
+                trial = self.desk.take_trial(on_trial) if on_trial else None
                 with self._lock:
-                    return pilot.arm(session, driver, (tick, stops), seconds, laps)
+                    return pilot.arm(session, driver, (tick, stops), seconds, laps, teacher, trial)
             case m.ArmAlone(tick, stops, ticket, seconds, laps):
                 if not self._autonomy:
                     raise ValueError("the robot was started without --autonomous")

@@ -18,8 +18,8 @@ def telemetry(pilot: Pilot, desk: Desk | ClosedDesk, pacer: Pacer) -> Telemetry:
         pose, points = tuple(pilot.task.pose(reading.values)), pilot.task.scan(reading.values)
         points = points[:: math.ceil(len(points) / SCAN_POINTS) or 1]
         scan = points.clip(-SCAN_RANGE, SCAN_RANGE).astype("<f2").tobytes()
-    _, support, kappa = pilot.prediction or (None, None, None)
-    model, locator = desk.model(), pilot.task.locator
+    _, support, kappa, primitive = pilot.prediction or (None, None, None, 0)
+    model, locator = pilot.policy.model, pilot.task.locator
     return Telemetry(
         tick=authority.tick,
         stops=authority.stops,
@@ -49,4 +49,6 @@ def telemetry(pilot: Pilot, desk: Desk | ClosedDesk, pacer: Pacer) -> Telemetry:
         lacks=locator.lacks if locator else (),
         distance_left=locator.distance_left if locator else None,
         scenery=pilot.task.scenery_revision,
+        primitive=primitive,
+        relearning=desk.model().relearning,
     )

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from ...drivers.interface import Body, Vector
-from .spec import Feature, TaskSpec
+from .spec import Action, Feature, TaskSpec
 from .task import Site, Task
 
 WALK = ("speed", "strafe", "turn")
@@ -20,26 +20,35 @@ BLOBS = ("ball", "goal")
 
 STEPS = {"speed": 0.02, "strafe": 0.02, "turn": 0.2}
 JOINT_STEP = 0.1  # rad
-# A joint's angle nearly equals its action, so at full weight it would drown out the rest.
-DRIVEN_JOINT_EMPHASIS = 0.3
 HALF_VIEW = np.array([0.48, 0.38])  # rad, across and up
+
+# Under the chin the ball cannot be seen, so `acquire` has to remember that it has it.
+TRAPPING = Action("trapping", "", 0, 1, 1, 1, "discrete", labels=("no", "yes"), internal=True)
 
 
 class AiboTask(Task):
     """The robot has no odometry, so its path is where its head points, and its scan the blobs."""
 
     def __init__(
-        self, body: Body, site: Site, name: str, inputs: Sequence[str], outputs: Sequence[str]
+        self,
+        body: Body,
+        site: Site,
+        name: str,
+        inputs: Sequence[str],
+        outputs: Sequence[str],
+        state: Sequence[Action] = (),
     ) -> None:
         super().__init__(body, site)
         self.require(name, *dict.fromkeys([*inputs, *NECK, *BLOBS]))
-        features = [each for sensor in inputs for each in self._features(sensor, sensor in outputs)]
+        features = [each for sensor in inputs for each in self._features(sensor)]
+        features += [Feature(each.name, each.unit, each.low, each.high) for each in state]
         actions = [self.action(each, STEPS.get(each, JOINT_STEP)) for each in outputs]
-        self.spec = TaskSpec(name, tuple(features), tuple(actions))
+        self.spec = TaskSpec(name, tuple(features), (*actions, *state))
+        self._state = slice(len(actions), None)
         self._inputs, self._neck, self._blobs = map(self._columns, (inputs, NECK, BLOBS))
 
     def observe(self, sensors: Vector) -> Vector:
-        observation = sensors[self._inputs]
+        observation = np.append(sensors[self._inputs], self.previous[self._state])
         observation[np.isnan(observation)] = 0.0  # a blob that is not seen has no size
         return observation
 
@@ -57,13 +66,15 @@ class AiboTask(Task):
     def _columns(self, sensors: Sequence[str]) -> np.ndarray:
         return np.r_[tuple(self.body.slots[name] for name in sensors)]
 
-    def _features(self, name: str, driven: bool) -> list[Feature]:
+    def _features(self, name: str) -> list[Feature]:
         sensor = next(each for each in self.body.sensors if each.name == name)
         if name in BLOBS:
             parts = ("x", sensor.low), ("y", sensor.low), ("size", 0.0)
-            return [Feature(f"{name} {part}", sensor.unit, low, sensor.high) for part, low in parts]
-        emphasis = DRIVEN_JOINT_EMPHASIS if driven else 1.0
-        return [Feature(name, sensor.unit, sensor.low, sensor.high, emphasis)]
+            return [
+                Feature(f"{name} {part}", sensor.unit, low, sensor.high, None)
+                for part, low in parts
+            ]
+        return [Feature(name, sensor.unit, sensor.low, sensor.high, None)]
 
 
 _CHANNELS = {
@@ -75,6 +86,8 @@ _CHANNELS = {
     "goal-charge": ((*BLOBS, *JOINTS, "chest"), (*WALK, *JOINTS)),
 }
 AIBO_TASKS: dict[str, Callable[[Body, Site], Task]] = {
-    name: partial(AiboTask, name=name, inputs=inputs, outputs=outputs)
+    name: partial(
+        AiboTask, name=name, inputs=inputs, outputs=outputs, state=[TRAPPING] * (name == "acquire")
+    )
     for name, (inputs, outputs) in _CHANNELS.items()
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ...controller.skill.file import SkillFile
 from ...drivers.sim.racetrack import HARD, STANDARD
 from ...drivers.sim.track_file import read_track
 from ..evaluation import TRACE_COLUMNS, drive_lap, in_words, load_model, summarise
@@ -25,7 +26,9 @@ def run(args: argparse.Namespace) -> None:
     tracks = [(path.stem, read_track(path)) for path in args.track]
     traces = _trace_paths(args.trace, args.track) if args.trace else []
     model, variant = load_model(args.skill), HARD if args.hard else STANDARD
-    laps = [drive_lap(model, name, track, variant, args.seed) for name, track in tracks]
+    with SkillFile(args.skill) as skill:
+        origin = skill.origin
+    laps = [drive_lap(model, name, track, variant, args.seed, origin) for name, track in tracks]
     for path, lap in zip(traces, laps, strict=False):
         path.parent.mkdir(parents=True, exist_ok=True)
         np.savetxt(path, lap.trace, "%.6f", ",", header=TRACE_COLUMNS, comments="")

@@ -82,15 +82,17 @@ class Critic:
             chosen += islice(view.faster(), MAX_SEGMENTS - len(chosen))
         if len(chosen) < MAX_SEGMENTS:
             chosen += view.credit()
-        return [self._fumble(advice, ticks) for advice in chosen]
+        return [fumbled(advice, ticks, self._rng, self._wrong_signs) for advice in chosen]
 
-    def _fumble(self, advice: Advice, ticks: int) -> Advice:
-        early, late = self._rng.integers(-JITTER, JITTER + 1, 2).tolist()
-        start = min(max(advice.start + early, 0), ticks - 1)
-        stop = min(max(advice.stop + late, start + 1), ticks)
-        wrong = self._rng.random() < self._wrong_signs and advice.operator != "credit"
-        parameter = _OPPOSITE[advice.parameter] if wrong else advice.parameter
-        return replace(advice, start=start, stop=stop, parameter=parameter)
+
+def fumbled(advice: Advice, ticks: int, rng: np.random.Generator, wrong_signs: float) -> Advice:
+    """As a person gives it: the ends a little off, and now and then the wrong sign."""
+    early, late = rng.integers(-JITTER, JITTER + 1, 2).tolist()
+    start = min(max(advice.start + early, 0), ticks - 1)
+    stop = min(max(advice.stop + late, start + 1), ticks)
+    wrong = rng.random() < wrong_signs and advice.operator not in ("credit", "goal")
+    parameter = _OPPOSITE[advice.parameter] if wrong else advice.parameter
+    return replace(advice, start=start, stop=stop, parameter=parameter)
 
 
 class _View:
@@ -132,13 +134,13 @@ class _View:
         error = self._too_little_left
         straying = self._moving & (self._stray > STRAY)
         badness = np.abs(error) * self._outness
-        stretches = [
-            _best_window(badness, start, stop, LONGEST_STEERING)
+        worst = [
+            best_window(badness, start, stop, LONGEST_STEERING)
             for side in (1, -1)
-            for start, stop in _stretches(straying & (side * error > UNLIKE), SHORTEST_STEERING)
+            for start, stop in stretches(straying & (side * error > UNLIKE), SHORTEST_STEERING)
         ]
-        stretches.sort(key=lambda ends: -badness[slice(*ends)].sum())
-        for start, stop in stretches:
+        worst.sort(key=lambda ends: -badness[slice(*ends)].sum())
+        for start, stop in worst:
             if self._free[start:stop].all():
                 yield self._remedy(start, stop)
 
@@ -150,7 +152,7 @@ class _View:
         dawdling = _peak_ahead(speed, SECOND // 2) < np.minimum(speed + SPEEDING_UP, FLAT_OUT)
         candidates = [
             (first, min(first + LONGEST_FASTER, stop))
-            for start, stop in _stretches(safe & dawdling & self._free, SHORTEST_FASTER)
+            for start, stop in stretches(safe & dawdling & self._free, SHORTEST_FASTER)
             for first in range(start, stop - SHORTEST_FASTER + 1, LONGEST_FASTER)
         ]
         for start, stop in sorted(candidates, key=lambda ends: speed[slice(*ends)].mean()):
@@ -161,7 +163,7 @@ class _View:
         """The least supported second that was driven well, if any was poorly supported."""
         support = self._run.support
         good = self._free & self._moving & (self._stray <= STRAY)
-        seconds = [_best_window(support, *ends, SECOND) for ends in _stretches(good, SECOND)]
+        seconds = [best_window(support, *ends, SECOND) for ends in stretches(good, SECOND)]
         poor = [ends for ends in seconds if support[slice(*ends)].mean() > 1.0]
         if not poor:
             return []
@@ -203,13 +205,13 @@ def _peak_ahead(values: Vector, ticks: int) -> Vector:
     return np.lib.stride_tricks.sliding_window_view(padded, len(values)).max(axis=0)
 
 
-def _stretches(mask: Mask, shortest: int) -> list[tuple[int, int]]:
+def stretches(mask: Mask, shortest: int) -> list[tuple[int, int]]:
     """The start and stop of each unbroken stretch of true ticks that is long enough."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
     return [(start, stop) for start, stop in edges.tolist() if stop - start >= shortest]
 
 
-def _best_window(score: Vector, start: int, stop: int, longest: int) -> tuple[int, int]:
+def best_window(score: Vector, start: int, stop: int, longest: int) -> tuple[int, int]:
     """The part of a stretch, no longer than `longest`, with the highest total score."""
     if stop - start <= longest:
         return start, stop
