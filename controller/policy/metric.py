@@ -23,6 +23,7 @@ SPREAD_WITHOUT_DATA = 0.15
 LEAST_FRAMES = 12
 BEND_COST = 0.03  # a warp takes time on each tick, and may bend straight lines
 FLATTERY = 2.0  # share of the error, for each weight fitted to one frame
+ECHO_WEIGHT = 0.1
 MOST_SLANTED_INPUTS = 128
 ALONG_BORDER = 0.05  # what distance along a slanting border counts for
 WIDE, MOST_NEIGHBORS = 512, 4096
@@ -49,17 +50,17 @@ class _Candidate(NamedTuple):
 
 
 def fit_metric(
-    task: TaskSpec, recipe: Recipe, observations: Rows, actions: Rows, demonstrated: bool = False
+    task: TaskSpec, recipe: Recipe, observations: Rows, actions: Rows, stride: int = 1
 ) -> Metric:
     """From frames in the order of time, of which there may be none.
 
-    They are an imported log's, unless `demonstrated`. Demonstrations are thinned, and more are
-    to come, which a neighbourhood wider than the recipe's would drown.
+    A log is stored whole, and fitted for the least error. Demonstrations, of which one frame in
+    `stride` is stored, are fitted for driving: see docs/self-set-scales.md.
     """
     free = np.array([feature.emphasis is None for feature in task.features])
     if not free.any() or len(observations) < LEAST_FRAMES:
         return _declared(task, recipe, observations)
-    kept = len(observations) // (recipe.stride if demonstrated else 1)
+    kept, demonstrated = len(observations) // stride, stride > 1
     sample = Sample(task, observations, actions, kept)
     scales = _declared(task, recipe, observations[sample.frames]).scales
     # An input that has not moved yet may still matter, as much as if nothing had been shown.
@@ -70,10 +71,13 @@ def fit_metric(
         return Metric(scales, recipe.neighbors, recipe.ridge)
 
     most = recipe.neighbors if demonstrated else max(TICK_WORK // len(free) ** 2, recipe.neighbors)
+    spreads, (echoes, needless) = np.where(free, sample.spreads, scales), sample.echoes()
+    # With an echo in view, copying it beats every setting that would drive well.
+    judged = ~needless if demonstrated else np.ones(len(free), bool)
     trials = []
-    for candidate in _candidates(task, sample, np.where(free, sample.spreads, scales), free):
+    for candidate in _candidates(task, sample, spreads, free, echoes, needless):
         warped = sample.x if candidate.bend is None else candidate.bend(sample.x)
-        rehearsal = sample.rehearse(warped / candidate.scales, most)
+        rehearsal = sample.rehearse((warped / candidate.scales)[:, judged], most)
         trials.append((rehearsal.first_look(candidate.starts), candidate, rehearsal))
     start, best, rehearsal = min(trials, key=lambda trial: trial[0].loss + trial[1].cost)
     neighbors, ridge = rehearsal.settle(start)
@@ -86,23 +90,24 @@ def fit_metric(
     return Metric(unit * best.scales, neighbors, ridge / unit**2, best.bend)
 
 
-def _candidates(task: TaskSpec, sample: Sample, spreads: Rows, free: Mask) -> Iterator[_Candidate]:
+def _candidates(task: TaskSpec, sample: Sample, spreads: Rows, free: Mask, echoes: Mask, needless: Mask) -> Iterator[_Candidate]:
     standard, moved = (sample.x - sample.centres) / spreads, sample.moved
-    capped = sample.echoes() | ~free
+    capped, weighed = echoes | ~free, moved & ~needless
+    plain = np.where(free & needless, ECHO_WEIGHT, 1.0)
     # Weights are fitted to the frames that then judge them, and so seem better than they are.
     flattery = FLATTERY * free.sum() / len(sample.x)
 
     def learned(x: Rows) -> Rows:
         weights = np.ones(len(free))
-        weights[moved] = sample.weigh(x[:, moved], capped[moved])[0]
+        weights[weighed] = sample.weigh(x[:, weighed], capped[weighed])[0]
         weights = np.abs(with_mirror(task, weights[None], task.features)).mean(axis=0)
-        return np.where(free, weights / weights[moved].max(), 1.0)
+        return np.where(free & ~needless, weights / weights[weighed].max(), plain)
 
-    yield _Candidate(None, spreads, 0.0, (PATCH, PLANE, FLAT))
+    yield _Candidate(None, spreads / plain, 0.0, (PATCH, PLANE, FLAT))
     yield _Candidate(None, spreads / learned(standard), flattery, (AVERAGE, PATCH))
     ranks = RankWarp(sample.x, spreads, free)
     yield _Candidate(ranks, 1 / learned(ranks(sample.x)), flattery + BEND_COST, (AVERAGE, PATCH))
-    yield _Candidate(ranks, np.ones(len(free)), BEND_COST, (AVERAGE,))
+    yield _Candidate(ranks, 1 / plain, BEND_COST, (AVERAGE,))
     # A vote has no slopes, so it follows a slanting border only if distance is taken across it.
     if sample.classes and 1 < np.sum(~capped) <= MOST_SLANTED_INPUTS:
         directions = sample.borders(~capped)

@@ -80,7 +80,7 @@ def dividing_directions(x: Rows, classes: Rows) -> Rows:
 
 
 def find_echoes(x: Rows, frames: NDArray[np.intp], actions: Rows) -> tuple[Mask, Mask]:
-    """The inputs that follow an action in time; and, by input and action, which move as one.
+    """By input and action: whether the input follows the action, and whether they move as one.
 
     `x` holds the inputs at `frames`; `actions` holds every frame.
     """
@@ -92,7 +92,7 @@ def find_echoes(x: Rows, frames: NDArray[np.intp], actions: Rows) -> tuple[Mask,
     lags = LAGS[: max(1, np.searchsorted(LAGS, len(actions) / 8))]
     past, future = (np.max([likeness(sign * lag) for lag in lags], axis=0) for sign in (1, -1))
     follows = (past > FOLLOWS) & (1 - past**2 < 0.9 * (1 - np.maximum(now, future) ** 2))
-    return follows.any(axis=1), now > RESEMBLES
+    return follows, now > RESEMBLES
 
 
 def _unit(columns: Rows) -> Rows:

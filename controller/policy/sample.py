@@ -28,7 +28,7 @@ class Sample:
         self.moved = np.ptp(self._standard, axis=0) > 0
         self._times = self.frames / count
         taught = with_mirror(task, actions[frames], task.actions)
-        discrete = np.array([action.kind == "discrete" for action in task.actions])
+        self._discrete = discrete = np.array([action.kind == "discrete" for action in task.actions])
         standard = standardise(taught)[0]
         varied = np.ptp(standard, axis=0) > 0
         self._numbers = standard[:, varied & ~discrete]
@@ -39,16 +39,21 @@ class Sample:
         self._action_of = np.repeat(sources, widths)
         self._unmirrored = len(frames)
 
-    def echoes(self) -> Mask:
-        """The inputs that follow an action, or move with one that the other inputs explain."""
+    def echoes(self) -> tuple[Mask, Mask]:
+        """The inputs that may echo an action, and those of them that it can do without.
+
+        An input that only resembles an action is its cause, unless the others explain it too.
+        """
         x, own = self._standard, np.s_[: self._unmirrored]
         follows, resembles = find_echoes(x[own], self.frames[own], self._actions)
-        suspects = follows | resembles.any(axis=1)
-        if suspects.all() or (suspects == follows).all():
-            return follows
-        errors = self.weigh(x[:, ~suspects], np.zeros(np.sum(~suspects), bool))[1]
-        explained = np.bincount(self._action_of, errors, resembles.shape[1]) < UNEXPLAINED
-        return follows | resembles[:, explained].any(axis=1)
+        suspects = (follows | resembles).any(axis=1)
+        explained = np.zeros(len(self._discrete), bool)
+        if suspects.any() and (self.moved & ~suspects).any():
+            errors = self.weigh(x[:, ~suspects], np.zeros(np.sum(~suspects), bool))[1]
+            explained = np.bincount(self._action_of, errors, len(explained)) < UNEXPLAINED
+        echoes = (follows | resembles & explained).any(axis=1)
+        needed = (follows | resembles)[:, ~explained | self._discrete].any(axis=1)
+        return echoes, echoes & ~needed
 
     def weigh(self, x: Rows, capped: Mask) -> tuple[Rows, Rows]:
         x = x.clip(-OUTLIER_SPREADS, OUTLIER_SPREADS)
