@@ -144,13 +144,13 @@ class Trainer:
 
     def _found(self, lessons: list[Lesson]) -> _Foundation:
         task, recipe = self._skill.task, self._skill.recipe
-        parts, stride = [np.empty(0, tick_layout(task))], recipe.stride
+        parts = [np.empty(0, tick_layout(task))]
         for lesson in lessons:
             ticks, imported = self._ticks(lesson), lesson.kind == "import"
             parts.append(ticks[observed(ticks) if imported else demonstrated(task, ticks)])
-            stride = 1 if imported else stride
         ticks = np.concatenate(parts)
-        metric = fit_metric(task, recipe, ticks["observation"], ticks["asked"], stride)
+        driven = all(lesson.kind != "import" for lesson in lessons)
+        metric = fit_metric(task, recipe, ticks["observation"], ticks["asked"], driven)
         actions = ticks["asked"][:: 1 + len(ticks) // recipe.scale_frames]
         return _Foundation(lessons, recipe, metric, with_mirror(task, actions, task.actions))
 
