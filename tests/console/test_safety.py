@@ -2,14 +2,18 @@
 
 import socketserver
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
 from pacenote.controller.link import signing
+from pacenote.tools.console.automation import running_console
 from pacenote.tools.local_robot import LocalRobot
 from support.commands import mistake
 from support.console import despite_stalls, finish, for_ticks, start, until, wait
+from support.faulty_link import FaultyLink
 
 expect.set_options(timeout=20_000)
 
@@ -19,7 +23,8 @@ GAMEPAD = """window.pad = {
     id: "test pad", index: 0, connected: true, mapping: "standard", axes: [0.08, -0.08, 0.08, 0],
     buttons: Array.from({ length: 16 }, () => ({ pressed: false })),
 };
-navigator.getGamepads = () => [window.pad];"""
+window.other = { ...structuredClone(pad), index: 1 };
+navigator.getGamepads = () => [window.pad, other];"""
 
 
 def stopped(teacher):
@@ -39,6 +44,14 @@ def test_closing_the_page_stops_the_robot(page, teacher):
     despite_stalls(page, teacher, lambda: drive(page))
     page.close()
     assert stopped(teacher) in ("lost the teacher", "stopped by the teacher")
+
+
+def test_terminating_the_console_stops_the_robot(visit, robot, teacher):
+    with running_console(robot.address, robot.key) as url:  # which ends with SIGTERM
+        page = visit(url)
+        despite_stalls(page, teacher, lambda: drive(page))
+    assert stopped(teacher) == "lost the teacher"
+    expect(page.locator("#banner")).to_contain_text("The console has quit")
 
 
 def test_freezing_the_page_stops_the_robot_and_thawing_does_not_resume(page, teacher):
@@ -129,8 +142,12 @@ def test_a_gamepad_needs_its_dead_man_and_a_push_and_stops_when_lost(visit, url,
         start(page, "p")
         assert holding("true", 0.08) == holding("false", 1) == ["policy", False]
         assert holding("true", 1)[0] == "teacher"
+        page.evaluate("other.buttons[4].pressed = true; other.axes[0] = 1")  # it only watches
+        for_ticks(page, 3)
         assert page.evaluate("state.live.asked") == pytest.approx([1.4, 0])
-        wait(page, "state.live.asked[0] === 0", timeout=5)  # its reading never changes
+        # Its reading never changes, as if out of range: first not learned, then not obeyed.
+        wait(page, "!state.live.teaching && state.live.asked[0] > 0", timeout=5)
+        wait(page, "state.live.asked[0] === 0", timeout=5)
         expect(page.locator("#notice")).to_contain_text("frozen", timeout=1000)
         holding("true", 0.9)
         assert page.evaluate("state.live.asked[0]") > 1
@@ -145,14 +162,20 @@ class NewerRobot(socketserver.BaseRequestHandler):
         self.request.sendall(signing.HELLO.pack(signing.MAGIC, signing.VERSION + 1, bytes(16)))
 
 
-def test_each_kind_of_link_trouble_has_its_own_message(page, teacher, robot, link, tmp_path):
-    def terminal():
+@pytest.fixture
+def firewall(robot):
+    with closing(FaultyLink(robot.address)) as link:
+        yield link
+
+
+def test_each_link_trouble_has_its_own_message(page, teacher, robot, link, firewall, tmp_path):
+    def terminal(link=link):
         return mistake("teach", link.address, "--key", robot.key, "--no-browser")
 
     banner = page.locator("#banner")
     despite_stalls(page, teacher, lambda: drive(page))
-    link.udp = False
-    assert "UDP" in terminal()
+    link.udp = firewall.udp = False
+    patient = ThreadPoolExecutor().submit(terminal, firewall)  # it takes seconds to give up
     expect(banner).to_contain_text("UDP is blocked")
     assert stopped(teacher) == "lost the teacher"
     link.udp = True
@@ -172,3 +195,4 @@ def test_each_kind_of_link_trouble_has_its_own_message(page, teacher, robot, lin
         newer.shutdown()
     link.robot = robot.address
     expect(banner).to_be_hidden()
+    assert "UDP" in patient.result()

@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from pacenote.controller.skill.runs import Control
+from pacenote.controller.supervisor.ticket import read_ticket
 from pacenote.tools import Teacher
-from pacenote.tools.console.automation import open_console, running_console
+from pacenote.tools.console.automation import open_console
 from pacenote.tools.local_robot import LocalRobot
 from support.console import (
     button,
@@ -26,6 +27,18 @@ from support.console import (
 expect.set_options(timeout=20_000)
 
 MARKUP = "<img src=x onerror=window.hacked=1>"
+FETCH = """
+name = "fetch"
+may_wait = true
+[actions.speed]
+[actions.turn]
+[actions.head_tilt]
+[actions.head_pan]
+[actions.stage]
+internal = true
+labels = ["seek", "chase", "hold"]
+[inputs.head_pan]
+"""
 
 
 @pytest.fixture
@@ -39,14 +52,14 @@ def ring(page, teacher):
 
 
 @pytest.fixture
-def console_for(visit, tmp_path):
-    """Starts a robot with an empty skill; gives a page on it, and a second client."""
+def console_for(visit, url, link, robot, tmp_path):
+    """Puts a robot with an empty skill behind the console; gives a page, and a second client."""
 
-    def console_for(driver, task):
-        robot = LocalRobot(tmp_path / "new.skill", driver, options=(f"--task={task}",))
-        parts.enter_context(robot)
-        page = visit(parts.enter_context(running_console(robot.address, robot.key)))
-        return page, parts.enter_context(Teacher(robot.address, robot.key))
+    def console_for(driver, task, *options):
+        options = (f"--task={task}", *options)
+        new = LocalRobot(tmp_path / "new.skill", driver, key=robot.key, options=options)
+        link.robot = parts.enter_context(new).address
+        return visit(url), parts.enter_context(Teacher(new.address, new.key))
 
     with ExitStack() as parts:
         yield console_for
@@ -56,6 +69,7 @@ def test_from_an_empty_skill_by_keys_alone(console_for):
     page, teacher = console_for("sim:racetrack", "racetrack")
     keys = page.keyboard
     expect(page.locator("#guide")).to_contain_text("knows nothing yet")
+    expect(page.locator("#confidence b")).to_have_text("None")
     keys.press("p")
     expect(page.locator("#notice")).to_contain_text("demonstrate first")
 
@@ -113,6 +127,25 @@ def test_from_an_empty_skill_by_keys_alone(console_for):
     button(page, "Overlay").last.click()
     expect(page.locator("#legend")).to_contain_text("Run 1")
 
+    def practise_on_a_bend():  # it has been shown only a straight
+        around = np.linspace(0, 2 * np.pi, 60, endpoint=False)
+        teacher.place(track=2.5 * np.column_stack([np.cos(around), np.sin(around)]))
+        start(page, "p")
+        wait(page, "state.driver === 'nobody'")
+        assert page.evaluate("state.live.cause") == "no support"
+
+    button(page, "Hide the guide").click()
+    page.evaluate(
+        """() => {
+            window.asked = new Set();
+            const note = () => asked.add(guide.querySelector("h2").textContent);
+            new MutationObserver(note).observe(guide, { childList: true, subtree: true });
+        }"""
+    )
+    despite_stalls(page, teacher, practise_on_a_bend)
+    expect(page.get_by_role("alert").filter(has_text="needs a demonstration")).to_be_visible()
+    assert "It is unsure here. Show it how." in page.evaluate("[...asked]")
+
 
 def test_a_takeover_is_learned_and_only_p_hands_back(page, teacher):
     def take_over():
@@ -165,6 +198,8 @@ def test_on_overlapping_laps_a_selection_is_one_pass(page, ring):
     assert [each["stop"] - each["start"] for each in clicked] == [1, 1]
     assert abs(clicked[0]["start"] - clicked[1]["start"]) == pytest.approx(lap, abs=30)
     expect(page.locator("#shares")).to_contain_text("Demonstration, run")
+    page.evaluate("set({ lessons: state.lessons.map((each) => ({ ...each, kind: 'import' })) })")
+    expect(page.locator("#shares")).to_contain_text("Imported log, run")
 
 
 def test_a_tag_held_in_replay_allows_for_reaction_time(page, ring):
@@ -246,21 +281,34 @@ def test_a_lesson_in_flight_when_the_link_breaks_is_applied_once(page, teacher, 
     assert len(teacher.lessons()) == before + 1
 
 
-def test_a_task_with_joints_and_no_ground_path_is_taught_on_the_plots(console_for):
-    page, teacher = console_for("sim:aibo", "goal-charge")
+def test_a_task_with_joints_and_stages_and_no_ground_path(console_for, robot, tmp_path):
+    (task := tmp_path / "fetch.toml").write_text(FETCH)
+    page, teacher = console_for("sim:aibo", task, "--autonomous")
     names = [each.name for each in teacher.robot.task.actions]
     expect(page.locator("#plot-rows canvas")).to_have_count(len(names))
 
     def look_left():
         start(page, "m")
         page.keyboard.down("a")
-        for_ticks(page, 15)
+        for_ticks(page, 8)
+        page.keyboard.press("3")
+        for_ticks(page, 8)
         page.keyboard.up("a")
+        expect(button(page, "Hold")).to_have_attribute("aria-pressed", "true", timeout=2000)
+        page.keyboard.press("2")  # with no other key down, and for less than a tick
+        wait(page, "state.live.applied.at(-1) === 1", timeout=2)
         return finish(page, teacher)
 
     run = despite_stalls(page, teacher, look_left)
     moved = run["applied"][-1] - run["applied"][0]
-    assert [name for name, by in zip(names, moved, strict=True) if by > 0.1] == ["head_pan"]
+    assert [name for name, by in zip(names, moved, strict=True) if by > 0.1] == [
+        "head_pan",
+        "stage",
+    ]
+    changes = np.flatnonzero(np.diff(run["applied"][:, -1])) + 1
+    assert run["applied"][changes, -1].tolist() == [2, 1]
+    assert set(run["control"][changes]) == {Control.TEACHING}
+    expect(page.locator(".plot-label").last).to_have_text("StageChase")
 
     box = page.locator("#plot-rows canvas").first.bounding_box()
     drag(page, *((box["x"] + box["width"] * x, box["y"] + 9) for x in (0.3, 0.6)))
@@ -272,6 +320,18 @@ def test_a_task_with_joints_and_no_ground_path_is_taught_on_the_plots(console_fo
     assert advice.operator == "head_pan-step"
     assert (advice.start, advice.stop) == pytest.approx((0.3 * len(run), 0.6 * len(run)), abs=2)
 
+    def take_over_a_run_with_no_teacher():
+        alone = teacher.arm_alone(read_ticket(robot.key)[1], seconds=20)
+        wait(page, f"state.live.run === '{alone.id}'")
+        page.keyboard.down("a")
+        wait(page, "state.mine && state.live.teaching", timeout=5)
+        page.keyboard.up("a")
+        expect(button(page, "Hand back")).to_be_enabled(timeout=2000)
+        return finish(page, teacher)
+
+    run = despite_stalls(page, teacher, take_over_a_run_with_no_teacher)
+    assert [each.kind for each in teacher.lessons() if each.run == run.id] == ["takeover"]
+
     steps = page.evaluate(
         """async () => {
             const { actionFor } = await import(new URL("drive/action.js", document.baseURI));
@@ -280,7 +340,7 @@ def test_a_task_with_joints_and_no_ground_path_is_taught_on_the_plots(console_fo
             return [1, 1, 0, 1].map((along) => actionFor({ pushes: { along } }, 1).action[0]);
         }"""
     )
-    assert steps == [1, 1, 1, 2]  # a discrete action moves one step for each press
+    assert steps == [1, 1, 1, 2]  # with no labels, a discrete action moves one step for each press
 
 
 def test_a_goal_is_set_on_the_map(console_for):
@@ -289,7 +349,7 @@ def test_a_goal_is_set_on_the_map(console_for):
     button(page, "Fit").click()
 
     def set_goal():  # again if a stall made the request late
-        button(page, "Set goal").click()
+        page.locator("#map-tools").get_by_text("Set goal").click()
         drag(page, *(in_window(page, x, y) for x, y in [(2, 1), (2, 2)]))
         wait(page, "!state.live.lacks.length || notice.dataset.tone === 'bad'")
         return "goal" in teacher.scenery()
@@ -297,3 +357,14 @@ def test_a_goal_is_set_on_the_map(console_for):
     until(set_goal)
     assert teacher.scenery()["goal"] == pytest.approx(np.array([[2, 1], [2, 1.5]]), abs=0.05)
     expect(page.locator("#banner")).to_be_hidden()
+    expect(page.locator("#operators")).to_contain_text("This was the goal")
+
+
+def test_a_route_says_why_it_will_not_arm_and_its_start_is_marked(console_for):
+    page, teacher = console_for("sim:plane", "route")
+    page.keyboard.press("p")
+    expect(page.locator("#notice")).to_contain_text("there is no start mark")
+    expect(page.locator("#remedy")).to_have_text("Mark start")
+    until(lambda: page.dispatch_event("#remedy", "click") or "start" in teacher.scenery())
+    expect(page.locator("#banner")).to_be_hidden()
+    expect(page.locator("#guide")).to_contain_text("no route yet")

@@ -24,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--driver", default="sim:racetrack", metavar="SPEC", help="default: %(default)s"
     )
-    parser.add_argument("--task", help="default: the skill's own, or the first that fits the robot")
+    parser.add_argument("--task", metavar="NAME_OR_FILE", help="default: as for `pacenote robot`")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
 
 

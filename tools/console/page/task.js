@@ -13,6 +13,8 @@ export const canDrive = () => actionIndex("speed") >= 0 && actionIndex("turn") >
 export const onGround = () =>
   canDrive() && state.task.actions.every(({ kind, internal }) => internal || kind !== "position");
 
+export const hasHead = () => Boolean(state.task?.actions.some(({ name }) => /^head_/.test(name)));
+
 export const isSwitch = ({ kind, labels }) => kind === "discrete" && labels.length > 0;
 
 /** A run with no teacher belongs to whoever takes it over. */

@@ -6,6 +6,7 @@ import { canDrive } from "./task.js";
 
 // For a robot on wheels, most used first: operator, then parameter.
 const DRIVING = new Map([
+  ["goal", { here: "This was the goal" }],
   ["speed", { "-": "Slower", "+": "Faster" }],
   ["turn-step", { "+": "More to the left", "-": "More to the right" }],
   ["turn", { "-": "Turn less", "+": "Turn more" }],

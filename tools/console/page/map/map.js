@@ -4,7 +4,7 @@ import { $, drag, el, fill, surface } from "../dom.js";
 import { clamp } from "../numbers.js";
 import { COMPARED_PATH, colouring } from "../palette.js";
 import { set, show, state, watch } from "../store.js";
-import { actionIndex, onGround } from "../task.js";
+import { actionIndex, hasHead, onGround } from "../task.js";
 import { runLabel } from "../words.js";
 import { camera } from "./camera.js";
 import { drawScene } from "./scene.js";
@@ -86,7 +86,7 @@ function paintLegend() {
     return el("span", { title: hint }, swatch, label);
   };
   const unit = state.colouring === "speed" && onGround() && el("span", {}, "m/s");
-  const title = state.task && !onGround() && el("b", {}, "Head’s path");
+  const title = hasHead() && el("b", {}, "Head’s path");
   const seen = state.live?.scan ? el("span", {}, el("i.square"), "It sees") : null;
   fill($("legend"), title, shades.map(key), unit, seen);
   $("legend").hidden = !run;

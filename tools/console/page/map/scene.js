@@ -3,7 +3,7 @@
 import { floats, roundStep } from "../numbers.js";
 import { BLUE, COMPARED_PATH, colouring, INK, MUTED, SELECTED } from "../palette.js";
 import { state } from "../store.js";
-import { actionIndex, onGround } from "../task.js";
+import { actionIndex, hasHead, onGround } from "../task.js";
 import { camera } from "./camera.js";
 import { drawKept } from "./layer.js";
 import { drawPath, plain } from "./path.js";
@@ -190,9 +190,10 @@ function drawIntent(pen, speed, turn) {
 }
 
 function drawScale(pen) {
+  const unit = onGround() ? " m" : hasHead() ? " rad" : "";
   const metres = roundStep(SCALE_BAR / camera.scale);
   const [right, y] = [camera.width - 16, camera.height - 16];
   Object.assign(pen, { fillStyle: INK, textAlign: "right" });
   pen.fillRect(right - metres * camera.scale, y, metres * camera.scale, 3);
-  pen.fillText(`${+metres.toPrecision(1)} ${onGround() ? "m" : "rad"}`, right, y - 6);
+  pen.fillText(`${+metres.toPrecision(1)}${unit}`, right, y - 6);
 }
