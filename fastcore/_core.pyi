@@ -72,7 +72,7 @@ class WeightedAverage(NeighborModel):
         width: float | None = None,
         *,
         discrete: Sequence[int] = (),
-        selector: int | None = None,
+        selectors: Sequence[int] = (),
         gaps: ArrayLike | None = None,
     ) -> None: ...
 
@@ -88,7 +88,7 @@ class LocalLinear(NeighborModel):
         ridge: float = 0.1,
         *,
         discrete: Sequence[int] = (),
-        selector: int | None = None,
+        selectors: Sequence[int] = (),
         gaps: ArrayLike | None = None,
     ) -> None: ...
 

@@ -8,10 +8,10 @@ cdef double SAME_PLACE = 0.01  # a squared distance, below which nearer is no be
 
 
 cdef struct Mode:
-    double share
+    double say  # of its samples together
     double mean
-    double squares
-    double backing  # its best sample's weight over squared distance
+    double variance
+    double backing  # its best sample's
 
 
 cdef inline double neighbor_output(NeighborModel model, int i, int output) noexcept nogil:
@@ -58,34 +58,41 @@ cdef double most_voted(NeighborModel model, int output) noexcept nogil:
 cdef void agree_on_labels(NeighborModel model) noexcept nogil:
     cdef int output
     cdef double label
-    if model.selector >= 0:
-        label = neighbor_output(model, 0, model.selector)
-        keep_between(model, model.selector, label, label)
     for output in range(model.outputs):
-        if model.is_discrete[output]:
+        if model.decided_by[output] == NEAREST:
+            label = neighbor_output(model, 0, output)
+            keep_between(model, output, label, label)
+    for output in range(model.outputs):
+        if model.decided_by[output] == VOTE:
             label = most_voted(model, output)
             keep_between(model, output, label, label)
+
+
+cdef inline double backing_of(NeighborModel model, int i) noexcept nogil:
+    return model.weights[id_of(model.matches[i])] / (squared_of(model.matches[i]) + SAME_PLACE)
+
+
+cdef inline double say_of(NeighborModel model, int i) noexcept nogil:
+    """It falls off far faster than the kernel, within which a mode's output may change much."""
+    return backing_of(model, i) / (squared_of(model.matches[i]) + SAME_PLACE) ** 2
 
 
 cdef void split_at(NeighborModel model, int output, double cut, Mode* modes) noexcept nogil:
     """modes[0] takes the outputs up to `cut`, and modes[1] those above it."""
     cdef int i
-    cdef double value, backing
+    cdef double value, say
     cdef Mode* mode
     memset(modes, 0, 2 * sizeof(Mode))
     for i in range(model.found):
-        value = neighbor_output(model, i, output) - cut
+        value, say = neighbor_output(model, i, output) - cut, say_of(model, i)
         mode = modes + (value > 0)
-        mode.share += model.shares[i]
-        mode.mean += model.shares[i] * value
-        mode.squares += model.shares[i] * value * value
-        backing = model.weights[id_of(model.matches[i])] / (
-            squared_of(model.matches[i]) + SAME_PLACE
-        )
-        mode.backing = max(mode.backing, backing)
+        mode.say += say
+        mode.mean += say * value
+        mode.variance += say * value * value
+        mode.backing = max(mode.backing, backing_of(model, i))
     for i in range(2):
-        value = modes[i].mean / max(modes[i].share, NEGLIGIBLE)
-        modes[i].squares -= modes[i].mean * value
+        value = modes[i].mean / max(modes[i].say, NEGLIGIBLE)
+        modes[i].variance = modes[i].variance / max(modes[i].say, NEGLIGIBLE) - value * value
         modes[i].mean = cut + value
 
 
@@ -100,8 +107,8 @@ cdef double distance_between(
     memset(difference, 0, model.inputs * sizeof(double))
     for i in range(model.found):
         x = model.sample_inputs + <size_t>id_of(model.matches[i]) * model.inputs
-        pull = model.shares[i] / (
-            modes[1].share if neighbor_output(model, i, output) > cut else -modes[0].share
+        pull = say_of(model, i) / (
+            modes[1].say if neighbor_output(model, i, output) > cut else -modes[0].say
         )
         for d in range(model.inputs):
             difference[d] += pull * x[d]
@@ -124,12 +131,12 @@ cdef void keep_to_one_mode(NeighborModel model, int output, double previous) noe
     for i in range(2):
         cut = (modes[0].mean + modes[1].mean) / 2
         split_at(model, output, cut, modes)
-        if min(modes[0].share, modes[1].share) <= NEGLIGIBLE:
+        if min(modes[0].say, modes[1].say) <= NEGLIGIBLE:
             return
     apart = modes[1].mean - modes[0].mean
     if (
         apart < gap
-        or apart ** 2 < CLEARLY_APART ** 2 * (modes[0].squares + modes[1].squares)
+        or apart ** 2 < CLEARLY_APART ** 2 * (modes[0].variance + modes[1].variance) / 2
         or apart < gap * distance_between(model, output, cut, modes)
     ):
         return

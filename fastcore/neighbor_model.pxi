@@ -4,6 +4,10 @@ cdef enum:
     MAX_NEIGHBORS = 4096
     EVICTION_CANDIDATES = 8
 
+cdef enum:  # how an output is decided, if it is not blended
+    VOTE = 1
+    NEAREST = 2
+
 cdef double NEGLIGIBLE = 1e-200
 
 SAMPLE_ARRAYS = ("inputs", "outputs", "weights", "tags", "serials")
@@ -21,7 +25,7 @@ cdef class NeighborModel(Learner):
     None, half the distance to the farthest neighbour used.
 
     The outputs listed in `discrete` are labels: the neighbours vote, and the losers have no say in
-    the other outputs. The nearest sample alone decides the output `selector`, in the same way.
+    the other outputs. The nearest sample alone decides `selectors`, in the same way.
     With `gaps`, `assess` also keeps apart modes of an output that are at least its gap apart.
     """
 
@@ -42,8 +46,7 @@ cdef class NeighborModel(Learner):
     cdef double total_weight
     cdef readonly double agreement  # the share of it that is left, with one mode chosen
 
-    cdef const unsigned char* is_discrete  # NULL if no output is
-    cdef int selector  # -1 for none
+    cdef const double* decided_by  # per output; NULL if all are blended
     cdef const double* gaps  # or NULL
 
     cdef int configure(self, inputs, outputs, capacity, neighbors, length_scale, width) except -1:
@@ -69,20 +72,17 @@ cdef class NeighborModel(Learner):
         )
         return 0
 
-    cdef int configure_modes(self, discrete, selector, gaps) except -1:
-        labels = [as_count(each, "discrete", 0, self.outputs - 1) for each in discrete]
-        self.selector = -1
-        if selector is not None:
-            self.selector = selector = as_count(selector, "selector", 0, self.outputs - 1)
-        cdef unsigned char* flags
-        if labels or selector is not None:
-            self.is_discrete = flags = <unsigned char*>self.scratch(self.outputs, np.uint8)
-            for label in labels if selector is None else [*labels, selector]:
-                flags[<int>label] = True
+    cdef int configure_modes(self, discrete, selectors, gaps) except -1:
+        discrete = [as_count(each, "discrete", 0, self.outputs - 1) for each in discrete]
+        selectors = [as_count(each, "selectors", 0, self.outputs - 1) for each in selectors]
+        if discrete or selectors:
+            rules = np.zeros(self.outputs)
+            rules[discrete], rules[selectors] = VOTE, NEAREST
+            self.decided_by = self.constants(rules)
         if gaps is not None:
             gaps = as_scales(gaps, self.outputs, "gaps").copy()
             self.gaps, gaps = self.constants(gaps), gaps.tolist()
-        self.settings.update(discrete=labels, selector=selector, gaps=gaps)
+        self.settings.update(discrete=discrete, selectors=selectors, gaps=gaps)
         return 0
 
     def __len__(self):
@@ -195,7 +195,7 @@ cdef class NeighborModel(Learner):
         for i in range(found):
             self.shares[i] /= total
         self.agreement = 1
-        if self.is_discrete:
+        if self.decided_by:
             agree_on_labels(self)
         return nearest
 
@@ -209,7 +209,7 @@ cdef class NeighborModel(Learner):
                 total += (
                     self.shares[i] * self.sample_outputs[id_of(self.matches[i]) * outputs + output]
                 )
-            if self.is_discrete and self.is_discrete[output]:
+            if self.decided_by and self.decided_by[output]:
                 total = neighbor_output(self, 0, output)  # exactly
             y[output] = total
 

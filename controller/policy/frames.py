@@ -12,7 +12,6 @@ Mask = NDArray[np.bool_]
 Floats = NDArray[np.floating]
 
 SUDDEN_CHANGE = 0.1  # of an action's range, from one frame to the next
-OVERDUE_TICKS = RATE // 2
 
 
 def observed(ticks: Ticks) -> Mask:
@@ -36,27 +35,6 @@ def has_set_off(task: TaskSpec, first: Floats, asked: Floats, applied: Floats) -
     rates = np.array([action.kind == "rate" for action in task.actions])
     busy = (asked != np.where(rates, 0.0, first)) | (applied != 0) & rates | ~rates.any()
     return busy.any(axis=-1)
-
-
-def overdue_switches(
-    task: TaskSpec, observations: Floats, actions: Floats, taught: Mask
-) -> tuple[NDArray[np.intp], Floats]:
-    """The frames after each switch of internal state, and how they look with the old state.
-
-    A switch is one frame among thousands. These say: if you have not switched yet, do it now.
-    """
-    names = [feature.name for feature in task.features]
-    frames, unswitched = [np.empty(0, np.intp)], [observations[:0]]
-    for action, values in zip(task.actions, actions.T, strict=True):
-        if action.internal and action.kind == "discrete" and action.name in names:
-            state = names.index(action.name)
-            for switch in np.flatnonzero(taught & (observations[:, state] != values)):
-                after = np.s_[switch + 1 : switch + 1 + OVERDUE_TICKS]
-                holds = np.logical_and.accumulate(taught[after] & (values[after] == values[switch]))
-                frames.append(switch + 1 + np.flatnonzero(holds))
-                unswitched.append(observations[frames[-1]])
-                unswitched[-1][:, state] = observations[switch, state]
-    return np.concatenate(frames), np.concatenate(unswitched)
 
 
 def thinned(task: TaskSpec, actions: NDArray[np.float64], stride: int) -> Mask:

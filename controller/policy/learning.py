@@ -6,7 +6,7 @@ from ..advice.editing import advised_actions, advised_observations
 from ..advice.operators import moves_the_goal
 from ..skill.runs import Lesson, RunInfo, Ticks
 from .corrections import carry_pace, correct_contradicted, discredit
-from .frames import answered, demonstrated, observed, overdue_switches, thinned, with_mirror
+from .frames import answered, demonstrated, observed, thinned, with_mirror
 from .model import Model
 from .sources import source_of
 
@@ -18,19 +18,16 @@ def learn_lesson(model: Model, lesson: Lesson, run: RunInfo, ticks: Ticks) -> No
         model.rank_sources(model.standings.after(lesson.reward, lesson.shares))
         return
     driven = lesson.kind in ("demonstration", "takeover")
-    taught = demonstrated(task, ticks) if driven else observed(ticks)
-    if not len(frames := np.flatnonzero(taught)):
+    frames = np.flatnonzero(demonstrated(task, ticks) if driven else observed(ticks))
+    if not len(frames):
         return
     actions = advised_actions(task, run, ticks, lesson.edits)
-    sights = advised_observations(task, ticks, lesson.edits)
     if lesson.kind == "import":  # a log's rows may be far apart in time
         frames = frames[:: 1 + len(frames) * (1 + task.mirror) // model.recipe.capacity]
     else:
         frames = frames[thinned(task, actions[frames], model.recipe.stride)]
-    observations = sights[answered(task, ticks, frames) if driven else frames]
-    if driven:
-        overdue, unswitched = overdue_switches(task, sights, actions, taught)
-        frames, observations = np.r_[frames, overdue], np.r_[observations, unswitched]
+    seen = answered(task, ticks, frames) if driven else frames
+    observations = advised_observations(task, ticks, lesson.edits)[seen]
     observations = model.metric.warp(with_mirror(task, observations, task.features))
     actions = with_mirror(task, actions[frames], task.actions)
     if lesson.kind == "credit" and lesson.parameter == "-":

@@ -230,7 +230,9 @@ class Model:
                 for each, spread in zip(actions, spreads, strict=True)
             ] + [NEVER]
         sizes = len(self.task.features), len(actions) + 1, recipe.capacity
-        modes = {"discrete": self._discrete, "selector": len(actions), "gaps": gaps}
+        # A switch of state is one frame among thousands, and would lose every vote.
+        selectors = [*(each for each in self._discrete if actions[each].internal), len(actions)]
+        modes = {"discrete": self._discrete, "selectors": selectors, "gaps": gaps}
         if recipe.learner == "local-linear":
             return LocalLinear(*sizes, metric.neighbors, metric.scales, ridge=metric.ridge, **modes)
         return WeightedAverage(*sizes, AVERAGED, metric.scales, **modes)
