@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...drivers.interface import Body, Sensor
+from ..advice.operators import moves_the_goal
 from ..policy.recipe import Recipe
 from ..records import from_plain
 from ..tasks.declaration import under
@@ -71,6 +72,8 @@ def check_fit(skill: SkillFile, task: Task) -> None:
             turned = np.exp(1j * old.angles(sensor.size)) - np.exp(1j * new.angles(sensor.size))
             if abs(turned).max() > BEAM_TOLERANCE:
                 raise ValueError(f"the beams of {sensor.name} point other ways than they did")
+        if not task.locator and any(moves_the_goal(each.edits) for each in skill.lessons()):
+            raise ValueError("some of its advice moves the goal, so it needs an input of that kind")
     if not _has_changed(skill, task):
         skill.task.check_channels(task.spec)
 

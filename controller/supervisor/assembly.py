@@ -40,7 +40,8 @@ def assemble(driver: Driver, settings: Settings) -> Iterator[Supervisor]:
             ticket = parts.enter_context(issue_ticket(settings.key, link.address))
             autonomy = Autonomy(ticket, settings.seconds, settings.laps)
         desk = _open_desk(task, settings, parts)
-        pilot = Pilot(driver, task, desk.model, desk.record, settings.speed_cap, latch.latched)
+        limits = settings.speed_cap, latch.latched, settings.stop_zone
+        pilot = Pilot(driver, task, desk.model, desk.record, *limits)
         yield Supervisor(pilot, desk, link, latch, settings.lockstep, autonomy)
 
 

@@ -1,9 +1,10 @@
 """A declared task's actions: what its author wrote, completed from the robot's actuators."""
 
 import math
+from dataclasses import replace
 
 from ...drivers.interface import Actuator, Body
-from .declaration import ActionEntry, Declaration, hint, under
+from .declaration import ActionEntry, Declaration, as_spelled, hint, under
 from .spec import RATE, Action
 
 STEP_SHARE = 0.05  # of an action's range
@@ -17,7 +18,10 @@ def declared_actions(declaration: Declaration, body: Body) -> tuple[Action, ...]
     actuators = {each.name: each for each in body.actuators}
     actions = []
     for entry in declaration.actions:
+        entry = replace(entry, name=as_spelled(entry.name, actuators))
         with under(f"actions.{entry.name}"):
+            if any(each.name == entry.name for each in actions):
+                raise ValueError("it is given twice")
             actions.append(_action(entry, actuators, declaration.mirror))
     order = [*actuators, *sorted(each.name for each in actions)]
     return tuple(sorted(actions, key=lambda each: order.index(each.name)))

@@ -70,6 +70,12 @@ def under(key: object) -> Iterator[None]:
         raise ValueError(f"{key}: {error}") from None
 
 
+def as_spelled(name: str, known: Collection[str]) -> str:
+    """The one known name that differs from this only in letter case, or else this."""
+    same = [each for each in known if each.lower() == name.lower()]
+    return same[0] if len(same) == 1 else name
+
+
 def hint(name: str, known: Collection[str]) -> str:
     near = difflib.get_close_matches(name[:100].lower(), known, 1)
     return f"did you mean {near[0]}?" if near else f"there are {', '.join(known) or 'none'}"

@@ -6,12 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from ...drivers.interface import Body, Vector
-from ..advice.operators import CREDIT, DRIVING_OPERATORS, MAX_NAME, Operator, Operators
+from ..advice.operators import (
+    CREDIT,
+    DRIVING_OPERATORS,
+    GOAL,
+    MAX_NAME,
+    WAS_THE_GOAL,
+    Operator,
+    Operators,
+)
 from .actions import declared_actions
 from .declaration import Declaration, InputEntry, hint, under
 from .inputs import Facts, Inputs
 from .locator import Locator, seen_from
 from .positioning import ALIGNED, NEAR, SLOW, TURNING
+from .positioning import FEATURES as GOAL_FEATURES
 from .spec import RATE, Feature, TaskSpec
 from .task import STANDING_SPEED, Site, Task
 
@@ -184,10 +193,12 @@ def _paired(features: list[Feature]) -> tuple[Feature, ...]:
 
 def _operators(spec: TaskSpec, declared: tuple[Operator, ...]) -> tuple[Operator, ...]:
     names = [each.name for each in Operators(spec.steps)]
-    if len(set(names)) < 3 * len(spec.steps) + 1 or CREDIT in spec.steps:
+    if len(set(names)) < 3 * len(spec.steps) + 1 or {CREDIT, GOAL} & spec.steps.keys():
         raise ValueError("actions: their names clash with those of the baseline operators")
     drives = {"speed", "turn"} <= spec.steps.keys()
     ready = [each for each in DRIVING_OPERATORS if drives and each.name not in names]
+    if {each.name for each in GOAL_FEATURES} <= {each.name for each in spec.features}:
+        ready.append(WAS_THE_GOAL)
     known = Operators(spec.steps, ready)
     for each in declared:
         with under(f"operators.{each.name}"):

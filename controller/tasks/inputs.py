@@ -11,7 +11,7 @@ import numpy as np
 from ...drivers.ground import Pose
 from ...drivers.interface import Body, Sensor, Vector
 from .actions import check_range, check_unit, flips
-from .declaration import InputEntry, hint
+from .declaration import InputEntry, as_spelled, hint
 from .driving import SPEEDS_EMPHASIS
 from .lane import LANE_FEATURES, WIDEST, lane_shape
 from .locator import seen_from
@@ -90,7 +90,7 @@ class Inputs:
 
     def action(self, entry: InputEntry) -> Input:
         names = [each.name for each in self.actions]
-        if (name := entry.source or entry.name) not in names:
+        if (name := as_spelled(entry.source or entry.name, names)) not in names:
             raise ValueError(f"source: the task has no action {name!r:.40}; {hint(name, names)}")
         column = names.index(name)
         action = self.actions[column]
@@ -180,8 +180,9 @@ class Inputs:
         return middles
 
     def _source(self, name: str) -> Sensor:
+        spelled = as_spelled(name, self.body.slots)
         for sensor in self.body.sensors:
-            if sensor.name == name:
+            if sensor.name == spelled:
                 return sensor
         raise ValueError(f"the robot has no sensor {name!r:.40}; {hint(name, self.body.slots)}")
 
@@ -190,6 +191,8 @@ def _edges(degrees: tuple[float, ...], count: int) -> Vector:
     rising = len(degrees) > 1 and all(right < left for right, left in pairwise(degrees))
     if not (rising and degrees[0] >= -360 and degrees[-1] <= min(degrees[0] + 360, 360)):
         raise ValueError("degrees must rise from right to left within one turn, as in [-90, 90]")
+    if degrees[-1] - degrees[0] < 7 and any(edge % 0.5 for edge in degrees):
+        raise ValueError("degrees must be degrees, and not radians")
     if not 0 < count * (len(degrees) - 1) <= MAX_SECTORS:
         raise ValueError(f"count must give 1 to {MAX_SECTORS} sectors")
     places = np.arange(count * (len(degrees) - 1) + 1) / count

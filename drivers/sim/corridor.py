@@ -1,7 +1,7 @@
 """A simulated base in a loop of corridors, with a poor laser, and someone who may step in."""
 
 from cmath import phase
-from math import pi
+from math import inf, pi
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class Corridor(Plane):
     def __init__(self, seed: int = 0) -> None:
         self._chance = np.random.default_rng(seed)
         self.person: complex | None = None
-        self.bumps = 0
+        self.bumps, self._stamp = 0, -inf
         super().__init__(seed)
 
     def place(self, placement: Placement) -> None:
@@ -42,9 +42,8 @@ class Corridor(Plane):
         middle = track[:, 0] + 1j * track[:, 1]
         middle = _distinct(np.append(middle, middle[0]) if closed else middle)
         lengths = np.append(0, abs(np.diff(middle)).cumsum())
-        here, next_ = np.interp(
-            placement.along * lengths[-1] + np.array([0, 1e-6]), lengths, middle
-        )
+        along = placement.along * lengths[-1]
+        here, next_ = np.interp([along, along + 1e-6], lengths, middle)
         self._pose = Pose(float(here.real), float(here.imag), phase(next_ - here))
         self._odometry = Pose(*self._pose.values)
         self._walls = _walls(middle, closed)
@@ -59,7 +58,9 @@ class Corridor(Plane):
     @property
     def clearance(self) -> float:
         """The true gap between the robot and the nearest wall or leg."""
-        here = self._pose.position
+        return self._room_at(self._pose.position)
+
+    def _room_at(self, here: complex) -> float:
         along = ((here - self._starts) / self._spans).real.clip(0, 1)
         wall = abs(self._starts + along * self._spans - here).min()
         return min([float(wall), *(abs(leg - here) - LEG for leg in self._legs())]) - LASER.radius
@@ -68,13 +69,14 @@ class Corridor(Plane):
         if self._is_fresh:
             self._stamp = now
         self._reading.values[:5] = self.speed, self.turn, *self._odometry.values
+        self._reading.values[5:] = self._ranges
         self._reading.stamps = [now, now, now, self._stamp]
         return self._reading
 
     def advance(self, speed: float, turn: float, dt: float) -> None:
-        before, room = self._pose.position, self.clearance
+        before = self._pose.position
         super().advance(speed, turn, dt)
-        if self.clearance < min(room, 0.0):
+        if (room := self.clearance) < 0 and room < self._room_at(before):
             self._pose.position, self.speed = before, 0.0
             self.bumps += 1
         self._trail = [*self._trail[-LATENCY:], Pose(*self._pose.values)]
@@ -98,7 +100,7 @@ class Corridor(Plane):
         ranges += chance.normal(0, NOISE * (1 + ranges))
         luck = np.maximum(chance.random(BEAMS), chance.random(BEAMS // PATCH).repeat(PATCH))
         ranges[luck**2 > 1 - MISSING] = 0.0
-        self._reading.values[5:] = LASER.returns(ranges)
+        self._ranges = LASER.returns(ranges)
         self._wait, self._is_fresh = int(chance.integers(*SCAN_TICKS)), True
 
 

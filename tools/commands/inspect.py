@@ -8,25 +8,34 @@ from pathlib import Path
 
 from ...controller.skill.database import FORMAT
 from ...controller.skill.file import SkillFile
+from ...controller.tasks.task_file import task_text
 from .options import add_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("skill", metavar="SKILL", type=Path)
     parser.add_argument("--all", action="store_true", help="list every run and lesson")
+    parser.add_argument("--task", action="store_true", help="print its task file, to edit")
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     with SkillFile(args.skill) as skill:
+        declaration = skill.blueprint and skill.blueprint.declaration
         if args.json:
             lists = {"operators": skill.operators, "runs": skill.runs(), "lessons": skill.lessons()}
             settings = {
                 "format": FORMAT,
                 "task": asdict(skill.task),
+                "task_file": declaration and task_text(declaration),
                 "recipe": asdict(skill.recipe),
             }
             print(json.dumps(settings | {key: [*map(asdict, each)] for key, each in lists.items()}))
+            return
+        if args.task:
+            if not declaration:
+                raise ValueError(f"{skill.task.name} is a built-in task, and has no file")
+            print(task_text(declaration), end="")
             return
         _print_summary(skill)
         if args.all:
@@ -37,7 +46,7 @@ def _print_summary(skill: SkillFile) -> None:
     task, runs = skill.task, skill.runs()
     kinds = Counter("undone" if each.undone else each.kind for each in skill.lessons())
     lines = {
-        "task": task.name,
+        "task": task.name + (", from a file (--task prints it)" if skill.blueprint else ""),
         "learner": f"{skill.recipe.learner}, with room for {skill.recipe.capacity:,} points",
         "inputs": ", ".join(each.name for each in task.features),
         "actions": ", ".join(f"{a.name} ({a.low:g} to {a.high:g} {a.unit})" for a in task.actions),
