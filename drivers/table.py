@@ -4,8 +4,8 @@ import csv
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import compress, repeat
+from dataclasses import dataclass, replace
+from itertools import compress, repeat, zip_longest
 from math import nan
 from os import PathLike
 from pathlib import Path
@@ -27,6 +27,7 @@ _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 may be a thousand 
 _COMMENT = re.compile(r'[ \t"]*(%|//|#(?!N/A|[A-Z/0]+[!?]|#+"?[,;\t]))')
 _SEPARATORS = ";\t|, "  # a comma comes late because it may be a decimal mark
 _CONTENT = re.compile(r'[^\s;|,"]')
+_UNIT = re.compile(r"\(.*\)|\[.*\]|-|%|(([mck]?m|m?s|rad|deg|°|hz|rpm|v|a|n|kg)(/\w+\^?2?)?)", re.I)
 _OPENING = 200  # lines, comments aside, in which the numbers must begin
 _BLOCK = 100_000  # cells parsed at a time
 
@@ -48,6 +49,9 @@ class Table:
 
     def where(self, row: int) -> str:
         return f"{self.path}, line {self.lines[row]}"
+
+    def head(self, count: int) -> "Table":
+        return replace(self, rows=self.rows[:count], lines=self.lines[:count])
 
     def cells(self, row: int) -> list[str]:
         return _cells(self.rows[row], self.separator)[self.margin :][: self.width]
@@ -172,7 +176,10 @@ def _tabulate(path: Path, lines: list[str]) -> Table:
     first = _find_first_row([_cells(row, separator) for row in rows[:_OPENING]])
     if first is None:
         raise ValueError(f"{path} holds no rows of numbers")
-    rows, numbers = rows[first:], numbers[first:]
+    is_data = np.arange(len(rows)) >= first
+    if first and rows.count(header := rows[first - 1]) > 1:  # files joined end to end
+        is_data &= [row != header for row in rows]
+    rows, numbers = list(compress(rows, is_data.tolist())), numbers[is_data]
     width = _common_width(path, rows, numbers, separator)
     above = [each for each in enumerate(lines[: numbers[0] - 1], 1) if _has_content(each[1])]
     names, in_comment = _find_header(path, above, separator, width)
@@ -283,12 +290,20 @@ def _find_separator(lines: list[str]) -> str:
     return max(_SEPARATORS, key=rows_with_numbers)
 
 
+def _are_units(cells: list[str]) -> bool:
+    return all(_UNIT.fullmatch(cell) for cell in cells if cell)
+
+
 def _find_header(
     path: Path, above: list[tuple[int, str]], separator: str, width: int
 ) -> tuple[tuple[str, ...], bool]:
     """The nearest line with a name for each column, and whether it is a comment."""
     plain = [(number, _cells(line, separator)) for number, line in above if not _is_comment(line)]
     remarks = [_cells(line.lstrip("#%/ "), separator) for _, line in above if _is_comment(line)]
+    if len(plain) > 1 and _filled_width(plain[-2][1]) >= width and _are_units(plain[-1][1]):
+        units = plain.pop()[1]
+        named = zip_longest(plain[-1][1], units[:width], fillvalue="")
+        plain[-1] = plain[-1][0], [f"{n} ({u.strip('()[]')})" if u else n for n, u in named]
     for _, cells in reversed(plain):
         # A last column may be named yet empty throughout.
         if _filled_width(cells) == width or (_filled_width(cells) > width and separator != " "):

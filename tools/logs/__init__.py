@@ -1,0 +1,1 @@
+"""Logs in, scores and CSV out. docs/logs.md is the manual."""

@@ -1,0 +1,173 @@
+"""A skill as CSV files."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+
+from ...controller.advice.editing import advised_observations
+from ...controller.policy.frames import observed, with_mirror
+from ...controller.policy.model import Model
+from ...controller.policy.trainer import Trainer
+from ...controller.skill.file import SkillFile
+from ...controller.skill.runs import Control, RunInfo
+from ...controller.tasks.spec import Action
+from ...controller.tasks.task_file import task_text
+from .choice import ACTION, POINT, TICK
+from .progress import progress_bar
+from .spreadsheet import as_cell
+
+BLOCK = 100_000  # cells formatted at a time
+
+# A name, the values, and the labels of the values 0, 1, ... if they have any.
+Column = tuple[str, np.ndarray, Sequence[str]]
+
+
+def export_skill(skill: SkillFile, folder: Path) -> dict[str, int]:
+    """The number of rows in each file. It overwrites nothing, and on failure leaves nothing."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise FileExistsError(f"{folder} already exists; give a new or empty folder")
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        return _write_all(skill, folder)
+    except BaseException:
+        for path in folder.iterdir():
+            path.unlink()
+        if is_new:
+            folder.rmdir()
+        raise
+
+
+def _write_all(skill: SkillFile, folder: Path) -> dict[str, int]:
+    written = {
+        "points.csv": _write_columns(folder / "points.csv", _points(skill)),
+        "lessons.csv": _write_records(folder / "lessons.csv", *_lessons(skill)),
+        "runs.csv": _write_records(folder / "runs.csv", *_runs(skill)),
+    }
+    for run in skill.runs():
+        if run.ticks:
+            name = f"run-{run.number}.csv"
+            written[name] = _write_columns(folder / name, _ticks(skill, run))
+    if skill.blueprint:
+        (folder / "task.toml").write_text(task_text(skill.blueprint.declaration), "utf-8")
+    return written
+
+
+def _points(skill: SkillFile) -> list[Column]:
+    """What the model holds: thinned, mirrored and corrected by advice."""
+    model = Trainer(skill).model
+    ids = model.points.ids()
+    ids = ids[np.argsort(model.points.tags_at(ids), kind="stable")]
+    observations = _unwarped(skill, model, model.points.inputs_at(ids))
+    return [
+        *((f.name, each, ()) for f, each in zip(skill.task.features, observations.T, strict=True)),
+        *_actions(ACTION, skill.task.actions, model.points.outputs_at(ids)),
+        (f"{POINT}weight", model.points.weights_at(ids), ()),
+    ]
+
+
+def _unwarped(skill: SkillFile, model: Model, inputs: np.ndarray) -> np.ndarray:
+    """The recorded values behind the model's inputs. Inverting the warp would only come close."""
+    if not len(inputs):
+        return inputs
+    task, recorded = skill.task, []
+    for lesson in skill.lessons():
+        if not lesson.undone:
+            ticks = skill.ticks(lesson.run, lesson.start, lesson.stop)
+            seen = advised_observations(task, ticks, lesson.edits)[observed(ticks)]
+            recorded.append(with_mirror(task, seen, task.features))
+    values = np.concatenate(recorded)
+    values.sort(axis=0)
+    for column, warped in enumerate(model.metric.warp(values).T):
+        nearest = np.searchsorted((warped[:-1] + warped[1:]) / 2, inputs[:, column])
+        inputs[:, column] = values[nearest, column]
+    return inputs
+
+
+def _ticks(skill: SkillFile, run: RunInfo) -> list[Column]:
+    task, ticks = skill.task, skill.ticks(run.id, 0, run.ticks)
+    inputs = zip(task.features, ticks["observation"].T, strict=True)
+    pose = zip(("x", "y", "heading"), ticks["pose"].T, strict=True)
+    return [
+        (f"{TICK}t", ticks["t"], ()),
+        *((feature.name, values, ()) for feature, values in inputs),
+        *_actions(ACTION, task.actions, ticks["asked"]),
+        *_actions(f"{TICK}applied.", task.actions, ticks["applied"]),
+        *((TICK + name, values, ()) for name, values in pose),
+        (f"{TICK}control", ticks["control"], [each.name.lower() for each in Control]),
+        (f"{TICK}support", ticks["support"], ()),
+    ]
+
+
+def _actions(prefix: str, actions: Sequence[Action], rows: np.ndarray) -> list[Column]:
+    return [(prefix + a.name, each, a.labels) for a, each in zip(actions, rows.T, strict=True)]
+
+
+def _lessons(skill: SkillFile) -> tuple[list[str], list[Sequence[object]]]:
+    names = ["id", "kind", "run", "start", "stop", "operator", "parameter", "undone"]
+    records = [vars(each) | {"run": skill.run(each.run).number} for each in skill.lessons()]
+    return names, [[record[name] for name in names] for record in records]
+
+
+def _runs(skill: SkillFile) -> tuple[list[str], list[Sequence[object]]]:
+    names = ["number", "id", "began_with", "started", "ticks", "seconds", "distance", "outcome"]
+    records = [
+        vars(run) | {"started": datetime.fromtimestamp(run.started, UTC).isoformat(" ", "seconds")}
+        for run in skill.runs()
+    ]
+    return names, [[record[name] for name in names] for record in records]
+
+
+def _write_records(path: Path, names: list[str], records: list[Sequence[object]]) -> int:
+    def cell(value: object) -> str:
+        return as_cell(value) if isinstance(value, str) else "" if value is None else str(value)
+
+    _write(path, names, (",".join(map(cell, record)) + "\n" for record in records))
+    return len(records)
+
+
+def _write_columns(path: Path, columns: list[Column]) -> int:
+    count, step = len(columns[0][1]), 1 + BLOCK // len(columns)
+    # Seconds are float64; all else is recorded as float32, which nine digits always give back.
+    formats = [
+        "%s" if labels else "%.6f" if n == f"{TICK}t" else "%.9g" for n, _, labels in columns
+    ]
+    line = ",".join(formats) + "\n"
+
+    def blocks() -> Iterable[str]:
+        with progress_bar(path.name, count) as progress:
+            for start in range(0, count, step):
+                cells = [_cells(*each, slice(start, start + step)) for each in columns]
+                text = "".join([line % row for row in zip(*cells, strict=True)])
+                yield text
+                progress(len(cells[0]))
+
+    _write(path, [name for name, _, _ in columns], blocks())
+    return count
+
+
+def _cells(name: str, values: np.ndarray, labels: Sequence[str], rows: slice) -> list[object]:
+    values = values[rows]
+    if labels:
+        cells = np.array([*map(as_cell, labels)], object)
+        return cells[np.rint(values).astype(int).clip(0, len(labels) - 1)].tolist()
+    return (values if name == f"{TICK}t" else _shortened(values.astype(np.float32))).tolist()
+
+
+def _shortened(values: np.ndarray) -> np.ndarray:
+    """0.438, not 0.437999994, wherever the shorter form reads back as the same float32."""
+    wide = values.astype(float)
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** (6 - np.floor(np.log10(np.abs(wide))))
+        short = np.rint(wide * scale) / scale
+        # A spreadsheet would take -inf for a formula.
+        wide[wide == -np.inf] = np.nan
+        return np.where(short.astype(np.float32) == values, short, wide)
+
+
+def _write(path: Path, names: list[str], lines: Iterable[str]) -> None:
+    with path.open("x", encoding="utf-8", newline="") as file:
+        file.write(",".join(map(as_cell, names)) + "\n")
+        file.writelines(lines)
