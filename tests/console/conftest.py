@@ -13,6 +13,7 @@ from pacenote.tools.console.automation import (
 )
 from pacenote.tools.local_robot import LocalRobot
 from pacenote.tools.scripted.coaching import demonstrate_primitives
+from support.console import release_keys
 from support.faulty_link import FaultyLink
 
 
@@ -62,16 +63,28 @@ def url(robot, link):
         yield url
 
 
+@pytest.fixture(scope="module")
+def spare_tabs():
+    """A used tab loads the page in less than half the time of a new one."""
+    return []
+
+
 @pytest.fixture
-def visit(browser):
+def visit(browser, spare_tabs):
     """Opens consoles, and fails the test if one throws or asks another host for anything."""
     trouble = []
 
-    def visit(url, script=""):
-        page = pages.enter_context(closing(browser.new_page()))
+    def put_away(page):
+        if not page.is_closed():
+            release_keys(page)
+            page.goto("about:blank")
+            spare_tabs.append(page)
+
+    def visit(url):
+        page = spare_tabs.pop() if spare_tabs else browser.new_page()
+        pages.callback(put_away, page)
         page.on("pageerror", lambda error: trouble.append(error.stack))
         page.on("console", lambda line: "Security Policy" in line.text and trouble.append(line))
-        page.add_init_script(script)
         open_console(page, url)
         return page
 

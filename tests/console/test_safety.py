@@ -62,6 +62,7 @@ def test_freezing_the_page_stops_the_robot_and_thawing_does_not_resume(page, tea
     assert stopped(teacher) == "lost the teacher"
     frozen_until = teacher.telemetry.tick
     debugger.send("Debugger.resume")
+    debugger.detach()
     wait(page, f"state.live?.tick > {frozen_until + 10}")
     assert page.evaluate("[state.driver, state.live.moving]") == ["nobody", False]
     expect(page.locator("#why")).to_have_text("Last stop: lost the teacher")
@@ -129,9 +130,7 @@ def test_a_page_that_only_watches_cannot_drive_but_can_stop(page, visit, url, te
     until(lambda: page.dispatch_event("#release", "click") or not teacher.pulse().emergency)
 
 
-def test_a_gamepad_needs_its_dead_man_and_a_push_and_stops_when_lost(visit, url, teacher):
-    page = visit(url, GAMEPAD)
-
+def test_a_gamepad_needs_its_dead_man_and_a_push_and_stops_when_lost(page, teacher):
     def holding(dead_man, forward):
         page.evaluate(f"pad.buttons[4].pressed = {dead_man}; pad.axes[1] = {-forward}")
         for_ticks(page, 8)

@@ -335,6 +335,7 @@ def test_a_task_with_joints_and_stages_and_no_ground_path(console_for, robot, tm
     steps = page.evaluate(
         """async () => {
             const { actionFor } = await import(new URL("drive/action.js", document.baseURI));
+            state.robot = structuredClone(state.robot); // or the page reloads for a new task
             state.robot.task.actions[0].kind = "discrete";
             state.robot.high[0] = 5;
             return [1, 1, 0, 1].map((along) => actionFor({ pushes: { along } }, 1).action[0]);

@@ -46,6 +46,11 @@ def finish(page, teacher):
     return teacher.run(page.evaluate("state.run.id"))
 
 
+def release_keys(page):
+    for key in ("ArrowUp", "w", "a"):
+        page.keyboard.up(key)
+
+
 def despite_stalls(page, teacher, scene):
     """Play a scene again if a busy machine made the robot stop, as it must, part of the way."""
     for attempts_left in reversed(range(5)):
@@ -56,8 +61,7 @@ def despite_stalls(page, teacher, scene):
             stalled = [r for r in teacher.runs() if r.id not in known and r.outcome in STALLS]
             if not (stalled and attempts_left):
                 raise
-        for key in ("ArrowUp", "w", "a"):
-            page.keyboard.up(key)
+        release_keys(page)
         teacher.stop()
         wait(page, "state.driver === 'nobody' && !state.live.moving")
         for lesson in teacher.lessons():

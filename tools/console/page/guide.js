@@ -53,6 +53,7 @@ const STEPS = {
     "It is at the end of the route",
     "Press [L] so that it does not learn, then [M], and drive it back to the start.",
   ],
+  goBack: [1, "It is at the end of the route", "Press [M] and drive it back to the start."],
   toStart: [1, "Take it to the start", "Face it along the route, then press [P] to let it drive."],
   goal: [0, "Drive it to the goal", "Hold [↑] and steer with [←] [→]. Stop on it, facing its way."],
   atGoal: [1, "It is at the goal", "Set another. Then press [M] to show it, or [P] to let it try."],
@@ -125,7 +126,9 @@ function nextStep() {
   }
   if (!live.points) return [routed ? "noRoute" : "empty"];
   if (selection) return [advice ? "check" : "choose"];
-  if (live.blocker === "it has arrived already") return [routed ? "routeEnd" : "atGoal"];
+  if (live.blocker === "it has arrived already") {
+    return [routed ? (teach ? "routeEnd" : "goBack") : "atGoal"];
+  }
   if (!practised && !state.robot.marks.length && done > 0 && done < 1) return ["more", done];
   if (run?.info?.began_with !== "policy" || lessons.at(-1)?.run === run.id) return ["practise"];
   return [run.info.outcome === "lap" ? "lap" : "coach"];

@@ -77,7 +77,9 @@ function paintGauges() {
   gauge("ticks", live ? (late ? `${Math.round(1000 * live.late)} ms late` : "On time") : "–", late);
   write($("ticks").firstElementChild, live?.missed ? `Ticks, ${live.missed} missed` : "Ticks");
   const full = live ? live.points / Math.max(1, live.capacity) : 0;
-  gauge("model", live ? count(live.points, "point") : "–", full > NEARLY_FULL, full);
+  const relearning = live?.relearning ?? null;
+  if (relearning !== null) gauge("model", "Relearning", true, relearning);
+  else gauge("model", live ? count(live.points, "point") : "–", full > NEARLY_FULL, full);
   write($("model").firstElementChild, live ? `Model, ${percent(full)} full` : "Model");
 }
 

@@ -60,6 +60,7 @@ export function byUsefulness(operators) {
 }
 
 export function lessonLabel(lesson) {
+  if (lesson.kind === "rating") return `Rated ${Math.round(100 * lesson.reward)}%`;
   if (lesson.kind === "import") return "Imported log";
   return lesson.operator ? adviceLabel(lesson) : sentence(lesson.kind);
 }
@@ -81,7 +82,14 @@ export function duration(seconds) {
   return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
 }
 
-export function segmentLabel({ start, stop }) {
-  if (stop - start === 1) return `one tick at ${duration(start / RATE)}`;
-  return `${duration(start / RATE)} to ${duration(stop / RATE)}`;
+/** Ticks a second. An imported log keeps its own rate. */
+export function rateOf(run) {
+  const info = state.runs.find(({ id }) => id === run);
+  return info?.outcome && info.seconds > 0 ? (info.ticks - 1) / info.seconds : RATE;
+}
+
+export function segmentLabel({ start, stop, run = state.run?.id }) {
+  const rate = rateOf(run);
+  if (stop - start === 1) return `one tick at ${duration(start / rate)}`;
+  return `${duration(start / rate)} to ${duration(stop / rate)}`;
 }

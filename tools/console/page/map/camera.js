@@ -56,8 +56,9 @@ export const camera = {
     return Math.abs(turn) + Math.abs(zoom - 1) > 0.005;
   },
 
-  /** Show all of some lines, each `[values, stride]`, and at least `least` across. */
-  fit(lines, least) {
+  /** Show all of some lines, each `[values, stride]`, and at least `least` across. The first
+   * `covered` pixels from the left are kept clear. */
+  fit(lines, least, covered) {
     let [left, right, bottom, top] = [Infinity, -Infinity, Infinity, -Infinity];
     for (const [values, stride] of lines) {
       for (let i = 0; i < values.length; i += stride) {
@@ -69,7 +70,11 @@ export const camera = {
     }
     if (left > right) return;
     const room = (pixels, size) => Math.max(MARGIN, pixels - 2 * MARGIN) / Math.max(size, least);
-    this.scale = Math.min(room(this.width, right - left), room(this.height, top - bottom));
+    this.scale = Math.min(
+      room(this.width - covered, right - left),
+      room(this.height, top - bottom),
+    );
     [this.x, this.y, this.up] = [(left + right) / 2, (bottom + top) / 2, NORTH];
+    this.x -= covered / 2 / this.scale;
   },
 };

@@ -32,7 +32,8 @@ function fit() {
   const lines = [run, other].filter((each) => each?.length).map(poses);
   if (!lines.length) lines.push(...Object.values(scenery).map((values) => [values, 2]));
   if (scenery.goal) lines.push([scenery.goal, 2]);
-  camera.fit(lines.length ? lines : [[live?.pose ?? [], 3]], surroundings());
+  const covered = $("guide").offsetWidth;
+  camera.fit(lines.length ? lines : [[live?.pose ?? [], 3]], surroundings(), covered);
 }
 
 function paint() {

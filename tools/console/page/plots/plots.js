@@ -75,7 +75,8 @@ function paintMarks() {
     const asked = ticks ? run.asked[tick * rows.length + i] : NaN;
     const advised = row >= 0 && row < preview.length && preview.values[row * rows.length + i];
     const label = (each) => valueLabel(state.task.actions[i], each);
-    const change = advised === false || advised === asked ? "" : ` → ${label(advised)}`;
+    const change =
+      advised === false || label(advised) === label(asked) ? "" : ` → ${label(advised)}`;
     write(value, Number.isFinite(asked) ? `${label(asked)}${change}` : "–");
   }
 }
@@ -91,7 +92,7 @@ export function startPlots() {
   show(["task"], buildRows);
   const shared = ["task", "run", "other", "preview", "driver"];
   const repaints = [
-    show([...shared, "tags", "lessons", "colouring"], paintTraces),
+    show([...shared, "tags", "runs", "lessons", "colouring"], paintTraces),
     show([...shared, "selection", "cursor"], paintMarks),
   ];
   const look = (start, span) => {

@@ -1,10 +1,10 @@
 // Draws one action, or the timeline, over a view `{ start, stop }` of ticks.
 
 import { surface } from "../dom.js";
-import { RATE, roundStep } from "../numbers.js";
+import { roundStep } from "../numbers.js";
 import { ADVICE, COMPARED, colouring, INK, MUTED, RULE } from "../palette.js";
 import { state } from "../store.js";
-import { duration, valueLabel } from "../words.js";
+import { duration, rateOf, valueLabel } from "../words.js";
 
 const PADDING = 4; // px above and below a trace
 const STEPS = 15; // a plot's range is whole steps of about this part of the action's limits
@@ -122,11 +122,12 @@ export function drawTimeline(canvas, view) {
       pen.fillRect(x(start), height - 12, Math.max(2, x(stop) - x(start)), 4);
     }
   }
-  const step = RATE * timeStep(Math.max(0.1, (80 * perPixel) / RATE));
+  const rate = rateOf(run.id);
+  const step = rate * timeStep(Math.max(0.1, (80 * perPixel) / rate));
   pen.fillStyle = MUTED;
   for (let tick = Math.ceil(view.start / step) * step; tick < view.stop; tick += step) {
     pen.fillRect(Math.round(x(tick)), 3, 1, 13);
-    const label = duration(tick / RATE);
+    const label = duration(tick / rate);
     if (x(tick) + 4 + pen.measureText(label).width <= width) pen.fillText(label, x(tick) + 4, 14);
   }
 }
