@@ -34,7 +34,7 @@ class Laser:
         ranges = np.where(ranges == -inf, TOO_CLOSE, ranges)
         return np.where((ranges > 0) & (ranges <= self.reach), ranges, np.nan)
 
-    def points(self, ranges: Vector) -> NDArray[np.complex128]:
+    def points(self, ranges: Vector) -> NDArray[np.complexfloating]:
         """What one scan hit, as x + iy."""
         points = ranges * np.exp(1j * self.angles(len(ranges))) + complex(self.x, self.y)
         return points[np.isfinite(ranges)]

@@ -187,7 +187,8 @@ class SkillFile:
             self._load()
             self.revision += 1
 
-    def append(self, chunks: Iterable[Chunk]) -> None:
+    def append(self, chunks: Iterable[Chunk], widened: TaskSpec | None = None) -> None:
+        """`widened` replaces the task: the same channels, with wider ranges or more labels."""
         with self._lock:
             runs: dict[str, RunInfo] = {}
             lessons: dict[str, Lesson] = {}
@@ -205,6 +206,9 @@ class SkillFile:
                     growing = chunk.lesson.id if chunk.lesson and chunk.lesson_goes_on else None
                 self._put("runs", runs)
                 self._put("lessons", lessons)
+                if widened:
+                    self._put("settings", {"task": widened})
+            self.task = widened or self.task
             news = growing != self._growing or any(
                 run.outcome or run.id not in self._runs for run in runs.values()
             )

@@ -1,5 +1,6 @@
 """Opening a skill for a task. If the task's file has changed, every run is derived anew."""
 
+import logging
 import math
 from contextlib import ExitStack
 from dataclasses import asdict, replace
@@ -21,6 +22,8 @@ from .runs import RunInfo, Ticks, tick_layout
 
 BEAM_TOLERANCE = math.radians(0.5)
 
+log = logging.getLogger(__name__)
+
 
 def open_skill(path: Path, task: Task, recipe: Recipe | None = None) -> SkillFile:
     """Be the skill's one writer. `recipe` is for a new skill. A refusal changes nothing."""
@@ -39,6 +42,8 @@ def open_skill(path: Path, task: Task, recipe: Recipe | None = None) -> SkillFil
                     _paced(skill.recipe, task),
                     lambda run: _rederived(skill, task, run),
                 )
+            if skill.runs():
+                log.warning("The task has changed, so every run of %s was rederived.", path)
         opened.pop_all()
     return skill
 
@@ -94,6 +99,11 @@ def _rederived(skill: SkillFile, task: DeclaredTask, run: RunInfo) -> Ticks:
     new = np.zeros(run.ticks, tick_layout(task.spec))
     kept = [name for name in new.dtype.names or () if name != "observation"]
     new[kept] = old[kept]
+    if not sensors.size:
+        if any(each.run == run.id and not each.undone for each in skill.lessons()):
+            raise ValueError(f"run {run.number} was imported with no raw sensors; undo it first")
+        new["observation"] = np.nan
+        return new
     # With a goal, the recorded pose may have come from a fix, which one row cannot give back.
     had_goal = sensors.shape[1] > task.body.width
     if not had_goal:

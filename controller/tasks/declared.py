@@ -18,9 +18,9 @@ from ..advice.operators import (
 from .actions import declared_actions
 from .declaration import Declaration, InputEntry, hint, under
 from .inputs import Facts, Inputs
-from .locator import Locator, seen_from
-from .positioning import ALIGNED, NEAR, SLOW, TURNING
+from .locator import Locator
 from .positioning import FEATURES as GOAL_FEATURES
+from .positioning import TURNING, held_on, would_rest_on
 from .spec import RATE, Feature, TaskSpec
 from .task import STANDING_SPEED, Site, Task
 
@@ -125,12 +125,11 @@ class DeclaredTask(Task):
         speed, turn = abs(sensors[self._speeds]).tolist()
         return speed < STANDING_SPEED / 2 and turn < TURNING / 2
 
+    def permitted(self, action: list[float]) -> list[float]:
+        return held_on(self.locator and self.locator.goal, self.spec, action)
+
     def has_arrived(self, sensors: Vector) -> bool:
-        if not (self.locator and (goal := self.locator.marks.get("goal"))):
-            return False
-        goal = seen_from(self.locator.pose, goal)
-        there = abs(goal.position) <= NEAR and abs(goal.heading) <= ALIGNED
-        return there and bool(abs(sensors[self._speeds]).max(initial=0.0) <= SLOW)
+        return would_rest_on(self.locator and self.locator.goal, self.body, sensors)
 
     def _read(self, facts: Facts) -> Vector:
         return np.concatenate([read(facts) for read in self._readers], axis=1)

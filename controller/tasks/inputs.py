@@ -107,7 +107,7 @@ class Inputs:
         far = laser.reach if entry.high is None else entry.high
         if not 0 < far < 1e6:
             raise ValueError("high must be a distance above 0")
-        edges = _edges(entry.degrees or (), 1 if entry.count is None else entry.count)
+        edges = _edges(list(entry.degrees or ()), 1 if entry.count is None else entry.count)
         if self.mirror and not np.allclose(edges, -edges[::-1]):
             raise ValueError("with mirror on, degrees must be the same to the left and right")
         # Rounded, so that a beam on an edge falls on the same side in float32 as in float64.
@@ -156,8 +156,8 @@ class Inputs:
             points = middles(facts)
             seen = np.isfinite(points)
             points = np.where(seen, points, 0)
-            terms = points.real[..., None] ** POWERS * seen[..., None]
-            fit = np.linalg.pinv(terms) @ points.imag[..., None]
+            terms = np.real(points)[..., None] ** POWERS * seen[..., None]
+            fit = np.linalg.pinv(terms) @ np.imag(points)[..., None]
             return np.where(seen.sum(axis=1)[:, None] < len(POWERS), np.nan, fit[..., 0])
 
         terms = ("a", "1/m^2", 0.5), ("b", "1/m", 1.0), ("c", "", 3.0), ("d", "m", WIDEST)
@@ -187,7 +187,7 @@ class Inputs:
         raise ValueError(f"the robot has no sensor {name!r:.40}; {hint(name, self.body.slots)}")
 
 
-def _edges(degrees: tuple[float, ...], count: int) -> Vector:
+def _edges(degrees: list[float], count: int) -> Vector:
     rising = len(degrees) > 1 and all(right < left for right, left in pairwise(degrees))
     if not (rising and degrees[0] >= -360 and degrees[-1] <= min(degrees[0] + 360, 360)):
         raise ValueError("degrees must rise from right to left within one turn, as in [-90, 90]")

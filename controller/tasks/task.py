@@ -78,6 +78,10 @@ class Task(ABC):
         """Whether driving here may become a lesson. If not, the teacher still drives."""
         return not (self.locator and self.locator.blocker)
 
+    def permitted(self, action: list[float]) -> list[float]:
+        """What the policy may ask for here, when it predicts `action`."""
+        return action
+
     def pace(self, action: Sequence[float]) -> float:
         """The share of this action's rates that the policy may use here."""
         return 1.0

@@ -49,7 +49,7 @@ class Corridor(Plane):
         self._walls = _walls(middle, closed)
         self._starts = np.concatenate([wall[:-1] for wall in self._walls])
         self._spans = np.concatenate([np.diff(wall) for wall in self._walls])
-        self._trail = [Pose(*self._pose.values)]
+        self._trail = [(Pose(*self._pose.values), self._legs())]
         self._scan()
 
     def scenery(self) -> dict[str, Vector]:
@@ -79,7 +79,7 @@ class Corridor(Plane):
         if (room := self.clearance) < 0 and room < self._room_at(before):
             self._pose.position, self.speed = before, 0.0
             self.bumps += 1
-        self._trail = [*self._trail[-LATENCY:], Pose(*self._pose.values)]
+        self._trail = [*self._trail[-LATENCY:], (Pose(*self._pose.values), self._legs())]
         self._wait, self._is_fresh = self._wait - 1, False
         if not self._wait:
             self._scan()
@@ -88,13 +88,15 @@ class Corridor(Plane):
         return [] if self.person is None else [self.person + side * STANCE for side in (1j, -1j)]
 
     def _scan(self) -> None:
-        pose, chance = self._trail[0], self._chance
+        (pose, feet), chance = self._trail[0], self._chance
         unturn = np.exp(-1j * (pose.heading + LASER.angles(BEAMS)))[:, None]
         starts, spans = (self._starts - pose.position) * unturn, self._spans * unturn
-        legs = (np.array(self._legs(), complex) - pose.position) * unturn
+        legs = (np.array(feet, complex) - pose.position) * unturn
         with np.errstate(all="ignore"):  # each beam now runs along x; one that misses gives NaN
-            share = -starts.imag / spans.imag
-            walls = np.where((share >= 0) & (share <= 1), starts.real + share * spans.real, np.nan)
+            share = -starts.imag / np.imag(spans)
+            walls = np.where(
+                (share >= 0) & (share <= 1), starts.real + share * np.real(spans), np.nan
+            )
             hits = np.hstack([walls, legs.real - np.sqrt(LEG**2 - legs.imag**2)])
         ranges = np.where(hits > 0, hits, 2 * LASER.reach).min(axis=1)
         ranges += chance.normal(0, NOISE * (1 + ranges))

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -95,7 +96,7 @@ def test_every_ready_feature(load):
     observation = task.observe(row)
     seen = dict(zip([each.name for each in task.spec.features], observation, strict=True))
     expected = {"speed": 0.4, "wall -60": 1.5, "wall 0": 3, "wall 60": 3, "left": 5, "right": 2}
-    expected |= {"steering": -0.7, "mode": 1, "goal ahead": 2, "goal's heading": math.pi / 2}
+    expected |= {"steering": -0.7, "mode": 1, "goal distance": 2, "goal twist": math.pi / 2}
     expected |= {"cubic a": 0.01, "cubic b": -0.1, "cubic c": 0.2, "cubic d": 0.3}
     assert {name: seen[name] for name in expected} == pytest.approx(expected)
     assert seen["lane offset"] == pytest.approx(0.3, abs=0.01)
@@ -106,6 +107,10 @@ def test_every_ready_feature(load):
     image = dict(zip(seen, images, strict=True))
     mirrored = [image[name] for name in ("speed", "wall 60", "left", "steering", "cubic d")]
     assert mirrored == pytest.approx([0.4, 1.5, 2, 0.7, -0.3])
+    row[0] = 0.0
+    assert not task.has_arrived(row)
+    task.locator.mark("goal")
+    assert task.has_arrived(row) and task.permitted([0.4, 0.2, 0, 1]) == [0, 0.2, 0, 1]
     row[-1] = np.nan
     assert task.observe(row) is None
 
@@ -224,6 +229,18 @@ def test_a_file_that_is_no_task(load, text, message):
 def test_a_declaration_prints_as_a_file_that_reads_back(load):
     declaration = replace(load(toml(EVERYTHING)).declaration, name='a "b" \\ é 🚗')
     assert load(task_text(declaration)).declaration == declaration
+
+
+def test_the_manual_s_examples(load):
+    manual = (EXAMPLE.parents[1] / "own-robot.md").read_text(encoding="utf-8")
+    corridor, second = map(load, re.findall(r"```toml\n(.*?)```", manual, re.S))
+    assert corridor.declaration == read_task(EXAMPLE)
+    assert [each.name for each in second.spec.features] == ["speed", "left", "right", "leg"]
+
+
+def test_standing_still_is_being_stuck_unless_the_task_may_wait(load):
+    texts = [f"may_wait = {flag}\n{DRIVE}[inputs.speed]" for flag in ("false", "true")]
+    assert [load(text).is_stuck(np.zeros(BODY.width)) for text in texts] == [True, False]
 
 
 def test_a_settings_file_finds_its_task_beside_it(tmp_path):

@@ -108,11 +108,18 @@ def test_a_robot_may_declare_borders_and_a_button():
         assert rig["pose"] == pytest.approx(world.truth[:3])
 
 
+SCANNER = {"name": "laser", "unit": "m", "period": 0.2, "size": 360, "gaps": True}
+DEGREES = {"first": 0, "step": 1, "reach": 5, "radius": 0.2}
+
+
 @pytest.mark.parametrize(
     ("change", "named"),
     [
         ({"version": 2}, "version 1"),
         ({"sensors": [{"name": "laser", "unit": "m"}]}, "laser lacks period"),
+        ({"sensors": [SCANNER]}, "where its beams point"),
+        ({"sensors": [SCANNER | {"laser": {"first": 0, "step": 0.1, "reach": 5}}]}, "lacks radius"),
+        ({"sensors": [SCANNER | {"laser": DEGREES}]}, "in radians"),
         ({"sensors": [{"name": "a", "unit": "m", "period": 1, "size": 10**9}]}, "2048"),
         ({"sensors": [{"name": "a", "unit": "m", "period": 1, "sise": 2}]}, "unknown key"),
         ({"sensors": [{"name": "<b>", "unit": "m", "period": 1}]}, "not a name"),

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
@@ -35,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
         if args.task:
             if not declaration:
                 raise ValueError(f"{skill.task.name} is a built-in task, and has no file")
-            print(task_text(declaration), end="")
+            sys.stdout.buffer.write(task_text(declaration).encode())  # TOML is UTF-8 everywhere
             return
         _print_summary(skill)
         if args.all:
