@@ -4,7 +4,8 @@ import csv
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache, partial
 from itertools import compress, repeat, zip_longest
 from math import nan
 from os import PathLike
@@ -24,7 +25,7 @@ MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "null"})  # in lower case
 _NUMBER = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|nan|inf|infinity)", re.I | re.A)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 may be a thousand or about one
 # A spreadsheet's #N/A or #DIV/0! is a damaged cell, not a comment.
-_COMMENT = re.compile(r'[ \t"]*(%|//|#(?!N/A|[A-Z/0]+[!?]|#+"?[,;\t]))')
+_COMMENT = re.compile(r'[ \t"]*(%|//|```|#(?!N/A|[A-Z/0]+[!?]|#+"?[,;\t]))')
 _SEPARATORS = ";\t|, "  # a comma comes late because it may be a decimal mark
 _CONTENT = re.compile(r'[^\s;|,"]')
 _UNIT = re.compile(r"\(.*\)|\[.*\]|-|%|(([mck]?m|m?s|rad|deg|°|hz|rpm|v|a|n|kg)(/\w+\^?2?)?)", re.I)
@@ -46,20 +47,22 @@ class Table:
     separator: str
     margin: int  # empty columns on the left
     width: int
+    is_regular: bool  # every separator separates, and each row has as many
 
     def where(self, row: int) -> str:
         return f"{self.path}, line {self.lines[row]}"
-
-    def head(self, count: int) -> "Table":
-        return replace(self, rows=self.rows[:count], lines=self.lines[:count])
 
     def cells(self, row: int) -> list[str]:
         return _cells(self.rows[row], self.separator)[self.margin :][: self.width]
 
     def words(self, column: int) -> list[str]:
         """One column, counted from 0, as text."""
-        column += self.margin
-        return [_split(row, self.separator)[column].strip() for row in self.rows]
+        column, separator = column + self.margin, self.separator
+        if self.is_regular:
+            after = self.margin + self.width - column
+            cells = (row.rsplit(separator, after)[-after] for row in self.rows)
+            return list(map(cache(lambda cell: _cells(cell, separator)[0]), cells))
+        return [_split(row, separator)[column].strip() for row in self.rows]
 
     def numbers(
         self, columns: Sequence[int], gaps: bool = False, progress: Progress | None = None
@@ -68,8 +71,6 @@ class Table:
         values = np.empty((len(self.rows), len(columns)))
         places = [self.margin + column for column in columns]
         marks = _DecimalMarks(unusual="." if self.separator == ";" else ",")
-        commas = '"' if self.separator == "," else ","  # a decimal comma cannot do without this
-        plain = self.separator != ";" and not any(commas in row for row in self.rows)
 
         def refuse(cell: int, reason: str) -> ValueError:
             row, place = divmod(cell, len(columns))
@@ -81,11 +82,11 @@ class Table:
         step = 1 + _BLOCK // self.width
         for start in range(0, len(self.rows), step):
             rows, first = self.rows[start : start + step], start * len(columns)
-            block = _parse_plain(rows, self.separator, places) if plain else None
+            block = _parse_quickly(rows, self.separator, places, marks, first)
             if block is None:
                 split = (_split(row, self.separator) for row in rows)
                 cells = [row[place] for row in split for place in places]
-                block = _parse_cells(cells)
+                block = parse_cells(cells)
                 for i in np.flatnonzero(np.isnan(block)).tolist():
                     if not is_missing(cells[i]):
                         raise refuse(first + i, "is not a number")
@@ -112,13 +113,20 @@ class _DecimalMarks:
 
     def note(self, cells: list[str], first: int) -> None:
         text = "".join(cells)
-        for mark in self._counts:
-            self._counts[mark] += text.count(mark)
-            if mark not in self._first and mark in text:
-                self._first[mark] = first + next(i for i, c in enumerate(cells) if mark in c)
+        for mark in ".,":
+            if mark in text:
+                place = next(i for i, cell in enumerate(cells) if mark in cell)
+                self.count(mark, text.count(mark), first + place)
         if self._may_be_grouping and self._unusual in text:
             marked = (cell.strip() for cell in cells if self._unusual in cell)
             self._may_be_grouping = all(map(_GROUPED.fullmatch, marked))
+
+    def count(self, mark: str, cells: int, first: int) -> None:
+        self._first.setdefault(mark, first)
+        self._counts[mark] += cells
+
+    def is_trusted(self, mark: str) -> bool:
+        return mark != self._unusual or not self._may_be_grouping
 
     def doubt(self) -> tuple[int, str] | None:
         """A cell that may have been misread, and why."""
@@ -180,7 +188,12 @@ def _tabulate(path: Path, lines: list[str]) -> Table:
     if first and rows.count(header := rows[first - 1]) > 1:  # files joined end to end
         is_data &= [row != header for row in rows]
     rows, numbers = list(compress(rows, is_data.tolist())), numbers[is_data]
-    width = _common_width(path, rows, numbers, separator)
+    splits_plainly = separator != " " and not _quotes_a_separator(rows, separator)
+    if splits_plainly:
+        sizes = np.fromiter(map(str.count, rows, repeat(separator)), np.intp) + 1
+    else:
+        sizes = np.array([len(_split(row, separator)) for row in rows])
+    width = _common_width(path, rows, numbers, sizes, separator)
     above = [each for each in enumerate(lines[: numbers[0] - 1], 1) if _has_content(each[1])]
     names, in_comment = _find_header(path, above, separator, width)
     margin = next(
@@ -188,20 +201,25 @@ def _tabulate(path: Path, lines: list[str]) -> Table:
         for i in range(width)
         if any(names[i : i + 1]) or any(_split(row, separator)[i].strip() for row in rows)
     )
-    return Table(path, names[margin:], in_comment, rows, numbers, separator, margin, width - margin)
+    layout = separator, margin, width - margin, splits_plainly and bool(sizes.max() == width)
+    return Table(path, names[margin:], in_comment, rows, numbers, *layout)
 
 
-def _common_width(path: Path, rows: list[str], numbers: NDArray[np.intp], separator: str) -> int:
+def _quotes_a_separator(rows: list[str], separator: str) -> bool:
+    return any(separator in "".join(row.split('"')[1::2]) for row in rows if '"' in row)
+
+
+def _common_width(
+    path: Path, rows: list[str], numbers: NDArray[np.intp], sizes: NDArray[np.intp], separator: str
+) -> int:
     """The number of columns up to the last one that holds anything. Every row must reach it."""
-    if separator == " " or any('"' in row for row in rows):
-        sizes = np.array([len(_split(row, separator)) for row in rows])
-    else:
-        sizes = np.fromiter(map(str.count, rows, repeat(separator)), np.intp) + 1
     width = widest = 0
     for i, size in enumerate(sizes.tolist()):
         if size > width and (filled := _filled_width(_split(rows[i], separator))) > width:
             width, widest = filled, i
     for i in np.flatnonzero(sizes < width)[:1]:
+        if rows[i].count('"') % 2:
+            raise ValueError(f"{path}, line {numbers[i]}: a quoted cell must be on one line")
         raise ValueError(
             f"{path}, line {numbers[i]}: {sizes[i]} values, but line {numbers[widest]} has {width}"
         )
@@ -230,17 +248,41 @@ def _plain(cell: str) -> str:
     return cell.replace(",", ".").replace("\N{MINUS SIGN}", "-")
 
 
-def _parse_plain(rows: list[str], separator: str, places: list[int]) -> Vector | None:
-    """The quick way, for rows whose chosen cells are all numbers with decimal points."""
-    delimiter = None if separator == " " else separator
+def _parse_quickly(
+    rows: list[str], separator: str, places: list[int], marks: _DecimalMarks, first: int
+) -> Vector | None:
+    """For rows whose chosen cells are all numbers, with a decimal mark that is beyond doubt."""
+    mark, delimiter = ".", None if separator == " " else separator
+    if separator != "," and not any("." in row for row in rows) and any("," in row for row in rows):
+        mark, rows = ",", [row.replace(",", ".") for row in rows]
+    load = partial(np.loadtxt, delimiter=delimiter, usecols=places, comments=None, quotechar='"')
     try:
-        values = np.loadtxt(rows, delimiter=delimiter, usecols=places, comments=None, quotechar='"')
+        values = load(rows)
     except ValueError:
+        try:
+            values = load(_with_nans(rows, separator))
+        except ValueError:
+            return None
+    marked = (values > np.floor(values)).ravel()
+    # An open quote joins rows, and 1.000 has a mark though it has no fraction.
+    if values.size != len(rows) * len(places) or not marks.is_trusted(mark):
         return None
-    return values if values.size == len(rows) * len(places) else None  # an open quote joins rows
+    if marked.any():
+        marks.count(mark, int(marked.sum()), first + int(marked.argmax()))
+    return values
 
 
-def _parse_cells(cells: list[str]) -> Vector:
+def _with_nans(rows: list[str], separator: str) -> list[str]:
+    """The usual ways to leave a value out, spelled as NumPy reads them."""
+    s = separator
+    text = s + f"{s}\n{s}".join(rows) + s
+    for gap in ("NA", "None") if s == " " else ("", "NA", "None"):
+        for _ in range(2):  # neighbours share a separator
+            text = text.replace(s + gap + s, f"{s}nan{s}")
+    return text[1:-1].split(f"{s}\n{s}")
+
+
+def parse_cells(cells: list[str]) -> Vector:
     """NaN for what is not a number."""
     text = _plain("\n".join(cells))
     cells = text.split("\n")
@@ -303,7 +345,10 @@ def _find_header(
     if len(plain) > 1 and _filled_width(plain[-2][1]) >= width and _are_units(plain[-1][1]):
         units = plain.pop()[1]
         named = zip_longest(plain[-1][1], units[:width], fillvalue="")
-        plain[-1] = plain[-1][0], [f"{n} ({u.strip('()[]')})" if u else n for n, u in named]
+        plain[-1] = (
+            plain[-1][0],
+            [f"{n} ({u.strip('()[]')})" if u.strip("-") else n for n, u in named],
+        )
     for _, cells in reversed(plain):
         # A last column may be named yet empty throughout.
         if _filled_width(cells) == width or (_filled_width(cells) > width and separator != " "):

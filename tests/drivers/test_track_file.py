@@ -87,7 +87,12 @@ def test_a_bad_file_is_refused_by_name(save, message):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("1;1.234\n2;5", "thousands"), ('1,"1,234"\n2,5', "thousands"), ("1,5;2\n2,5;2.5", "mark")],
+    [
+        ("1;1.234\n2;5", "thousands"),
+        ("1\t2,000\n2\t5", "thousands"),
+        ('1,"1,234"\n2,5', "thousands"),
+        ("1,5;2\n2,5;2.5", "mark"),
+    ],
 )
 def test_ambiguous_numbers_are_refused(save, text, message):
     with pytest.raises(ValueError, match=message):

@@ -45,13 +45,14 @@ def read_bag_samples(
 
     times, index = spread(first, counts)
     asked, sideways = commands[index, :2], commands[index, 2]
-    faults = {"with an impossible command": ~(np.abs(asked) <= (MAX_SPEED, MAX_TURN)).all(axis=1)}
+    possible = np.abs(asked) <= (MAX_SPEED, MAX_TURN)
+    faults = {"with an impossible command": ~(possible[:, 0] & possible[:, 1])}
     latest = {}
-    for role in bag.streams.keys() - {COMMANDS}:
+    for role in sorted(bag.streams.keys() - {COMMANDS}):
         stream = bag.streams[role]
         latest[role], faults[f"with no recent {stream.topic}"] = newest(stream.times, times)
     if ODOMETRY in latest:
-        sound = np.isfinite(bag.streams[ODOMETRY].values).all(axis=1)
+        sound = np.isfinite(np.sum(bag.streams[ODOMETRY].values, axis=1))
         faults["with impossible odometry"] = ~sound[latest[ODOMETRY]]
     # Learning the wait would teach the robot to sit still. Later stops are kept.
     faults["before the robot set off"] = ~np.logical_or.accumulate(asked.any(axis=1))
@@ -75,6 +76,10 @@ def read_bag_samples(
     notes = [f"aligned at 30 Hz by time of arrival; a command holds for up to {hold:g} s"]
     if LASER in bag.streams and bag.mount is None:
         notes.append("no transform places the laser: it faces ahead, or as the skill's own does")
+    if LASER in bag.streams and bag.mount is not None:
+        (yaw, sense), (x, y) = facing(bag.mount), bag.mount[:2, 3]
+        hanging = ", upside down" if sense < 0 else ""
+        notes.append(f"the laser is at x {x:.3f} m, y {y:.3f} m, yaw {yaw:.4f} rad{hanging}")
     if sideways[kept].any():
         notes.append("sideways commands (linear.y) are not learned")
     used = {

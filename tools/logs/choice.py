@@ -1,13 +1,15 @@
 """Which columns are observed, which are acted, and which is the clock."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from ...controller.tasks.spec import TaskSpec
-from .columns import Columns, numbered
+from .columns import MAX_COLUMNS, Columns, numbered
 
 # An export marks its actions and its bookkeeping so.
 ACTION, POINT, TICK = "action.", "point.", "tick."
@@ -18,6 +20,7 @@ _DRIVE_WORDS = {"speed", "turn", "steer", "steering", "throttle", "brake", "line
 _DRIVE_WORDS |= {"v", "w", "omega"}
 _CLOCK_WORDS = {"t", "time", "timestamp", "stamp", "sec", "secs", "seconds", "millis", "epoch"}
 _COUNTER_WORDS = {"index", "idx", "id", "row", "seq", "frame", "step", "sample", "tick", "episode"}
+_COUNTER_WORDS |= {"unnamed"}
 _LEAST_COUNTED = 10  # rows, before rising values say anything
 
 
@@ -29,9 +32,12 @@ class Choice:
     is_assumed: bool = False  # the order of nameless columns was taken to be the skill's
 
 
+@lru_cache(4 * MAX_COLUMNS)
 def key(name: str) -> str:
     """What is left of a name or label when case and spacing do not count."""
-    return re.sub(r"[\s_]+", " ", name).strip().casefold()
+    return (
+        re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name)).strip().rstrip(".").casefold()
+    )
 
 
 def choose(columns: Columns, observe: str | None, act: str | None) -> Choice:
@@ -194,18 +200,18 @@ def _likely_actions(columns: Columns, spare: list[int]) -> list[int]:
 
 
 def _is_blank(columns: Columns, column: int) -> bool:
-    first = columns.opening(column)
-    return first.size > 0 and np.isnan(first).all() and np.isnan(columns.numbers([column])).all()
+    """It holds no number, as far as a glimpse tells."""
+    return all(np.isnan(values).all() for values in columns.glimpse(column))
 
 
 def _is_clock(columns: Columns, column: int) -> bool:
-    """A time of flight or a temperature `T` goes up and down."""
     return bool(_CLOCK_WORDS & {*_words(columns.names[column])}) and _rises(columns, column)
 
 
 def _rises(columns: Columns, column: int) -> bool:
-    steps = np.diff(columns.opening(column))
-    return steps.size > 0 and np.mean(steps < 0) < 0.1
+    """Row by row or over the whole log, unlike a time of flight or a temperature `T`."""
+    near, far = (np.diff(values[np.isfinite(values)]) for values in columns.glimpse(column))
+    return bool(np.sum(near > 0) > 0.9 * len(near) or (far.any() and (far >= 0).all()))
 
 
 def _clock(columns: Columns) -> int | None:
@@ -215,13 +221,14 @@ def _clock(columns: Columns) -> int | None:
 def _keeps_count(columns: Columns, column: int) -> bool:
     """A clock or a row number, which a learner would take for a clue."""
     if columns.is_named[column]:
-        counter = _COUNTER_WORDS & {*_words(columns.names[column])}
-        return _is_clock(columns, column) or bool(counter and _rises(columns, column))
+        words = _words(re.sub(r"(/|per.)\w+", "", columns.names[column]))
+        return bool((_CLOCK_WORDS | _COUNTER_WORDS) & {*words}) and _rises(columns, column)
     if column > 0 or len(columns.names) < 3:
         return False
-    steps = np.diff(columns.opening(column))
+    first = columns.glimpse(column)[0]
+    steps = np.diff(first)
+    if any(columns.is_named) and (steps == 1).all():
+        return True
     if len(steps) < _LEAST_COUNTED or not (steps > 0).all():
-        return any(columns.is_named) and bool((steps == 1).all())
-    return bool(np.percentile(np.abs(steps / np.median(steps) - 1), 90) < 0.05) or (
-        columns.opening(column)[0] > 1e9
-    )
+        return False
+    return bool(first[0] > 1e9 or np.percentile(np.abs(steps / np.median(steps) - 1), 90) < 0.05)

@@ -1,5 +1,6 @@
 """A text or NumPy file as named columns."""
 
+import re
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
@@ -9,13 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from ...drivers.interface import Vector
-from ...drivers.table import MAX_BYTES, is_missing, is_number, read_table
+from ...drivers.table import MAX_BYTES, is_missing, is_number, parse_cells, read_table
 from .progress import progress_bar
 from .spreadsheet import from_cell
 
 MAX_COLUMNS = 10_000
 MAX_NAME = 100  # characters, of a column or a label
 SAMPLED_ROWS = 100  # from which a column is told to be text
+
+_UNIT = re.compile(r"(?<=\d)[a-z%°/]+$", re.I)
 
 
 class Columns(ABC):
@@ -40,8 +43,8 @@ class Columns(ABC):
     def where(self, row: int) -> str: ...
 
     @abstractmethod
-    def opening(self, column: int) -> Vector:
-        """Some of a column's first numbers; none if it holds anything else there."""
+    def glimpse(self, column: int) -> tuple[Vector, Vector]:
+        """A column's first values, and some from all along it; NaN for what is not a number."""
 
 
 def numbered(column: int) -> str:
@@ -69,8 +72,11 @@ class TextColumns(Columns):
         self._table = table = read_table(path)
         _check_width(path, table.width)
         rows = len(table.rows)
-        sample = [table.cells(row) for row in range(0, rows, 1 + rows // SAMPLED_ROWS)]
-        text = [_is_text(cells) for cells in zip(*sample, strict=True)]
+        self._first, self._spread = (
+            list(zip(*map(table.cells, sample), strict=True))
+            for sample in (range(min(rows, SAMPLED_ROWS)), range(0, rows, 1 + rows // SAMPLED_ROWS))
+        )
+        text = [_is_text(a + b) for a, b in zip(self._first, self._spread, strict=True)]
         super().__init__(path, table.names or [""] * table.width, rows, text)
 
     def numbers(self, columns: Sequence[int]) -> Vector:
@@ -83,17 +89,16 @@ class TextColumns(Columns):
     def where(self, row: int) -> str:
         return self._table.where(row)
 
-    def opening(self, column: int) -> Vector:
-        try:
-            return self._table.head(SAMPLED_ROWS).numbers([column], gaps=True)[:, 0]
-        except ValueError:
-            return np.empty(0)
+    def glimpse(self, column: int) -> tuple[Vector, Vector]:
+        return parse_cells([*self._first[column]]), parse_cells([*self._spread[column]])
 
 
 def _is_text(cells: Sequence[str]) -> bool:
     """Numbers with a few words among them, or with units after them, are damaged, not text."""
     present = [cell for cell in cells if not is_missing(cell)]
-    return 2 * sum(is_number(cell.split()[0].rstrip("%°")) for cell in present) < len(present)
+    return 2 * sum(is_number(_UNIT.sub("", cell.split()[0][:MAX_NAME])) for cell in present) < len(
+        present
+    )
 
 
 class ArrayColumns(Columns):
@@ -138,8 +143,10 @@ class ArrayColumns(Columns):
     def where(self, row: int) -> str:
         return f"{self.path}, row {row + 1}"
 
-    def opening(self, column: int) -> Vector:
-        return self._columns[column][: 0 if self.is_text[column] else SAMPLED_ROWS].astype(float)
+    def glimpse(self, column: int) -> tuple[Vector, Vector]:
+        values = np.full(1, np.nan) if self.is_text[column] else self._columns[column]
+        first, spread = values[:SAMPLED_ROWS], values[:: 1 + self.rows // SAMPLED_ROWS]
+        return first.astype(float), spread.astype(float)
 
 
 def _load_arrays(path: Path) -> dict[str, np.ndarray]:

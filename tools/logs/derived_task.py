@@ -48,7 +48,9 @@ def covering(task: TaskSpec, observations: np.ndarray, actions: np.ndarray) -> T
 
 
 def _ends(values: np.ndarray) -> tuple[list[float], list[float]]:
-    return values.min(axis=0).tolist(), values.max(axis=0).tolist()
+    """As they are stored."""
+    low, high = np.array([values.min(axis=0), values.max(axis=0)], np.float32).tolist()
+    return low, high
 
 
 def _ranged(feature: Feature, low: float, high: float) -> Feature:

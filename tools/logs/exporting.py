@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from ...controller.advice.editing import advised_observations
-from ...controller.policy.frames import observed, with_mirror
+from ...controller.policy.frames import answered, with_mirror
 from ...controller.policy.model import Model
 from ...controller.policy.trainer import Trainer
 from ...controller.skill.file import SkillFile
 from ...controller.skill.runs import Control, RunInfo
 from ...controller.tasks.spec import Action
 from ...controller.tasks.task_file import task_text
+from ...fastcore import NeighborIndex
 from .choice import ACTION, POINT, TICK
 from .progress import progress_bar
 from .spreadsheet import as_cell
@@ -60,30 +61,34 @@ def _points(skill: SkillFile) -> list[Column]:
     model = Trainer(skill).model
     ids = model.points.ids()
     ids = ids[np.argsort(model.points.tags_at(ids), kind="stable")]
-    observations = _unwarped(skill, model, model.points.inputs_at(ids))
+    observations = _unwarped(skill, model, ids)
     return [
         *((f.name, each, ()) for f, each in zip(skill.task.features, observations.T, strict=True)),
-        *_actions(ACTION, skill.task.actions, model.points.outputs_at(ids)),
+        *_actions(ACTION, skill.task.actions, model.actions_at(ids)),
         (f"{POINT}weight", model.points.weights_at(ids), ()),
     ]
 
 
-def _unwarped(skill: SkillFile, model: Model, inputs: np.ndarray) -> np.ndarray:
-    """The recorded values behind the model's inputs. Inverting the warp would only come close."""
-    if not len(inputs):
-        return inputs
+def _unwarped(skill: SkillFile, model: Model, ids: np.ndarray) -> np.ndarray:
+    """The recorded observation behind each point. Inverting the warp would only come close."""
     task, recorded = skill.task, []
+    if not len(ids):
+        return np.empty((0, len(task.features)))
+    tags = model.points.tags_at(ids)
     for lesson in skill.lessons():
-        if not lesson.undone:
+        frames = tags - (skill.run(lesson.run).number << 32) - lesson.start
+        frames = np.unique(frames[(frames >= 0) & (frames < lesson.stop - lesson.start)])
+        if len(frames) and not lesson.undone:
             ticks = skill.ticks(lesson.run, lesson.start, lesson.stop)
-            seen = advised_observations(task, ticks, lesson.edits)[observed(ticks)]
-            recorded.append(with_mirror(task, seen, task.features))
-    values = np.concatenate(recorded)
-    values.sort(axis=0)
-    for column, warped in enumerate(model.metric.warp(values).T):
-        nearest = np.searchsorted((warped[:-1] + warped[1:]) / 2, inputs[:, column])
-        inputs[:, column] = values[nearest, column]
-    return inputs
+            frames = np.union1d(frames, answered(task, ticks, frames))
+            seen = advised_observations(task, ticks, lesson.edits)[frames]
+            recorded.append(with_mirror(task, seen[np.isfinite(seen).all(axis=1)], task.features))
+    candidates = np.concatenate(recorded)
+    warped = model.metric.warp(candidates) / model.metric.scales
+    index = NeighborIndex(warped.shape[1], len(warped))
+    index.add(warped)
+    _, nearest = index.query(model.points.inputs_at(ids) / model.metric.scales, k=1)
+    return candidates[nearest[:, 0]]
 
 
 def _ticks(skill: SkillFile, run: RunInfo) -> list[Column]:
@@ -107,6 +112,7 @@ def _actions(prefix: str, actions: Sequence[Action], rows: np.ndarray) -> list[C
 
 def _lessons(skill: SkillFile) -> tuple[list[str], list[Sequence[object]]]:
     names = ["id", "kind", "run", "start", "stop", "operator", "parameter", "undone"]
+    names += ["teacher", "primitive", "reward"]
     records = [vars(each) | {"run": skill.run(each.run).number} for each in skill.lessons()]
     return names, [[record[name] for name in names] for record in records]
 

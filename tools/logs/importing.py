@@ -23,8 +23,11 @@ CHUNK_BYTES = 500_000
 def import_log(
     path: Path, log: Log, declaration: Declaration | None = None, learner: Learner | None = None
 ) -> tuple[Samples, Lesson]:
-    if not path.exists():
+    is_missing = not path.exists()
+    if is_missing or (path.is_file() and not path.stat().st_size):
         samples = read_log(log, None, declaration)
+        if is_missing:
+            path.touch(exist_ok=False)  # one that appeared meanwhile is not ours to remove
         return samples, _found_skill(path, samples, Recipe(learner) if learner else Recipe())
     with open_to_edit(path) as skill:
         if learner not in (None, skill.recipe.learner):
@@ -87,8 +90,5 @@ def _store(skill: SkillFile, samples: Samples) -> Lesson:
                 yield Chunk(replace(run, ticks=start + len(part)), part.tobytes(), sensors, lesson)
                 progress(len(part))
 
-    if samples.task == skill.task:
-        skill.append(chunks())
-    else:
-        skill.append(chunks(), samples.task)
+    skill.append(chunks(), None if samples.task == skill.task else samples.task)
     return lesson

@@ -20,7 +20,9 @@ def sensors_read(declaration: Declaration) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def observed_ticks(task: DeclaredTask, times: Vector, sensors: Vector, actions: Vector) -> Ticks:
+def observed_ticks(
+    task: DeclaredTask, times: Vector, sensors: np.ndarray, actions: np.ndarray
+) -> Ticks:
     if task.locator:
         raise ValueError(f"the task {task.spec.name} needs a goal, which a log does not hold")
     poses = task.pose_rows(sensors)

@@ -1,6 +1,7 @@
 """How well a skill predicts what it has not learned."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -10,14 +11,13 @@ from ...controller.policy.model import Model
 from ...controller.policy.recipe import Learner, Recipe
 from ...controller.policy.trainer import Trainer
 from ...controller.skill.file import SkillFile
-from ...controller.skill.runs import Lesson, RunInfo, Ticks
+from ...controller.skill.runs import SHOWN, Lesson, RunInfo, Ticks
 from ...controller.tasks.spec import Action, TaskSpec
 from ...drivers.interface import Vector
 from .derived_task import covering, emptied, is_derived
 from .progress import progress_bar
 from .samples import Samples
 
-SHOWN = ("demonstration", "takeover", "import")
 MOST_TESTED = 50_000  # rows over all folds; past that, every so many
 BLOCK = 2000  # rows predicted between updates of the progress bar
 
@@ -92,6 +92,7 @@ class _Excerpt:
         self, skill: SkillFile, task: TaskSpec, recipe: Recipe, kept: list[Lesson]
     ) -> None:
         self.task, self.recipe = task, recipe
+        self.path = Path(f"{skill.path}-fold")  # no snapshot of the whole skill lies beside it
         self._skill, self._kept = skill, kept
 
     def lessons(self) -> list[Lesson]:

@@ -110,7 +110,7 @@ def _codes(
     spelled = {word: clean_name(word, f"{columns.path}: a label") for word in distinct}
     known = {key(label): code for code, label in enumerate(action.labels)}
     if not may_grow:  # a robot's own log may hold the numbers
-        known = {str(code): code for code in range(round(action.high) + 1)} | known
+        known = {f"{code}{end}": code for code in known.values() for end in ("", ".0")} | known
     new: dict[str, str] = {}
     for word, label in spelled.items():
         if key(label) in known or key(label) in MISSING:
@@ -142,7 +142,7 @@ def _too_many_labels(columns: Columns, column: int) -> ValueError:
     )
 
 
-def _times(columns: Columns, clock: int | None) -> tuple[Vector, list[int]]:
+def _times(columns: Columns, clock: int | None) -> tuple[np.ndarray, list[int]]:
     """Seconds, which are only ever shown, and the column that gave them if one could."""
     if clock is not None:
         times = columns.numbers([clock])[:, 0]
@@ -152,7 +152,7 @@ def _times(columns: Columns, clock: int | None) -> tuple[Vector, list[int]]:
             # Unix time is between 1e9 and 1e10 seconds, so its size tells its unit.
             epoch = [unit for unit in _TIME_UNITS.values() if 1e9 < times[0] * unit < 1e10]
             return (times - times[0]) * [*stated, *epoch, 1.0][0], [clock]
-    return np.arange(columns.rows) * PERIOD, []
+    return np.arange(columns.rows, dtype=np.float64) * PERIOD, []
 
 
 def _check_precision(columns: Columns, chosen: list[int], values: Vector) -> None:
