@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -19,11 +20,15 @@ Bend = Callable[[Rows], Rows]
 # An input that barely moved in the demonstrations would otherwise have its noise magnified.
 LEAST_SPREAD = 0.02  # of its declared range
 SPREAD_WITHOUT_DATA = 0.15
+# For inputs with no emphasis, in declared ranges. A teacher keeps an input closer to its usual
+# value than the learner will, and that must not read as a lack of support.
+IDLE_SCALE, LEAST_DRIVEN_SCALE = 0.25, 0.08
 
 LEAST_FRAMES = 12
+UNBENT = 2  # the first candidates, whose scales are in the inputs' own units
 BEND_COST = 0.03  # a warp takes time on each tick, and may bend straight lines
 FLATTERY = 2.0  # share of the error, for each weight fitted to one frame
-ECHO_WEIGHT = 0.1
+ECHO_WEIGHT = 0.05  # so light that the ridge also holds its slope down
 MOST_SLANTED_INPUTS = 128
 ALONG_BORDER = 0.05  # what distance along a slanting border counts for
 WIDE, MOST_NEIGHBORS = 512, 4096
@@ -58,27 +63,37 @@ def fit_metric(
     `stride` is stored, are fitted for driving: see docs/self-set-scales.md.
     """
     free = np.array([feature.emphasis is None for feature in task.features])
-    if not free.any() or len(observations) < LEAST_FRAMES:
-        return _declared(task, recipe, observations)
+    if not free.any():
+        return Metric(_declared_scales(task, observations), recipe.neighbors, recipe.ridge)
     kept, demonstrated = len(observations) // stride, stride > 1
+    if len(observations) < LEAST_FRAMES:
+        scales = np.where(free, IDLE_SCALE * _ranges(task), _declared_scales(task, observations))
+        return Metric(scales, recipe.neighbors, recipe.ridge)
     sample = Sample(task, observations, actions, kept)
-    scales = _declared(task, recipe, observations[sample.frames]).scales
     # An input that has not moved yet may still matter, as much as if nothing had been shown.
-    idle = _declared(task, recipe, observations[:0]).scales
-    scales = np.where(free & ~sample.moved, idle, scales)
+    spreads = np.where(sample.moved, sample.spreads, IDLE_SCALE * _ranges(task))
+    spreads = np.where(free, spreads, _declared_scales(task, observations[sample.frames]))
+    least = np.zeros(len(free))
+    if demonstrated:
+        still = sample.spreads < LEAST_SPREAD * _ranges(task)
+        least = free * _ranges(task) * np.where(still, IDLE_SCALE, LEAST_DRIVEN_SCALE)
     free &= sample.moved
     if not free.any() or not sample.y.size:
-        return Metric(scales, recipe.neighbors, recipe.ridge)
+        return Metric(np.maximum(spreads, least), recipe.neighbors, recipe.ridge)
 
     most = recipe.neighbors if demonstrated else max(TICK_WORK // len(free) ** 2, recipe.neighbors)
-    spreads, (echoes, needless) = np.where(free, sample.spreads, scales), sample.echoes()
+    echoes, needless = sample.echoes()
     # With an echo in view, copying it beats every setting that would drive well.
-    judged = ~needless if demonstrated else np.ones(len(free), bool)
+    judged = ~(needless & demonstrated)
+    candidates = _candidates(task, sample, spreads, free, echoes, needless)
     trials = []
-    for candidate in _candidates(task, sample, spreads, free, echoes, needless):
+    for candidate in islice(candidates, UNBENT if demonstrated else None):
+        scales = np.maximum(candidate.scales, least)
         warped = sample.x if candidate.bend is None else candidate.bend(sample.x)
-        rehearsal = sample.rehearse((warped / candidate.scales)[:, judged], most)
-        trials.append((rehearsal.first_look(candidate.starts), candidate, rehearsal))
+        rehearsal = sample.rehearse((warped / scales)[:, judged], most)
+        trials.append(
+            (rehearsal.first_look(candidate.starts), candidate._replace(scales=scales), rehearsal)
+        )
     start, best, rehearsal = min(trials, key=lambda trial: trial[0].loss + trial[1].cost)
     neighbors, ridge = rehearsal.settle(start)
     stored = min(kept * (1 + task.mirror), recipe.capacity)
@@ -90,7 +105,9 @@ def fit_metric(
     return Metric(unit * best.scales, neighbors, ridge / unit**2, best.bend)
 
 
-def _candidates(task: TaskSpec, sample: Sample, spreads: Rows, free: Mask, echoes: Mask, needless: Mask) -> Iterator[_Candidate]:
+def _candidates(
+    task: TaskSpec, sample: Sample, spreads: Rows, free: Mask, echoes: Mask, needless: Mask
+) -> Iterator[_Candidate]:
     standard, moved = (sample.x - sample.centres) / spreads, sample.moved
     capped, weighed = echoes | ~free, moved & ~needless
     plain = np.where(free & needless, ECHO_WEIGHT, 1.0)
@@ -99,7 +116,7 @@ def _candidates(task: TaskSpec, sample: Sample, spreads: Rows, free: Mask, echoe
 
     def learned(x: Rows) -> Rows:
         weights = np.ones(len(free))
-        weights[weighed] = sample.weigh(x[:, weighed], capped[weighed])[0]
+        weights[weighed] = sample.weigh(x[:, weighed], capped[weighed])
         weights = np.abs(with_mirror(task, weights[None], task.features)).mean(axis=0)
         return np.where(free & ~needless, weights / weights[weighed].max(), plain)
 
@@ -117,10 +134,12 @@ def _candidates(task: TaskSpec, sample: Sample, spreads: Rows, free: Mask, echoe
         yield _Candidate(slant, np.ones(len(free)), flattery + BEND_COST, (AVERAGE,))
 
 
-def _declared(task: TaskSpec, recipe: Recipe, observations: Rows) -> Metric:
-    observations = with_mirror(task, observations, task.features)
-    ranges = np.array([feature.high - feature.low for feature in task.features])
+def _ranges(task: TaskSpec) -> Rows:
+    return np.array([feature.high - feature.low for feature in task.features])
+
+
+def _declared_scales(task: TaskSpec, observations: Rows) -> Rows:
+    observations, ranges = with_mirror(task, observations, task.features), _ranges(task)
     spread = observations.std(axis=0) if len(observations) else SPREAD_WITHOUT_DATA * ranges
     emphasis = [feature.emphasis or 1.0 for feature in task.features]
-    scales = np.maximum(spread, LEAST_SPREAD * ranges) / emphasis
-    return Metric(scales, recipe.neighbors, recipe.ridge)
+    return np.maximum(spread, LEAST_SPREAD * ranges) / emphasis

@@ -16,8 +16,8 @@ DOUBT = 1.0  # how many frames' worth of evidence holds a weight at its start
 
 NEWTON_STEPS, ODDS_RIDGE = 8, 1.0
 
-LAGS = np.array([1, 2, 3, 5, 8, 13, 21, 34])
-FOLLOWS, RESEMBLES = 0.6, 0.85  # correlations
+LAGS, LONGEST_LAG = np.array([1, 2, 4, 8, 13]), 30  # frames
+ALIKE = 0.88  # a correlation
 
 
 def learn_weights(x: Rows, y: Rows, times: Rows, capped: Mask) -> tuple[Rows, Rows]:
@@ -85,14 +85,22 @@ def find_echoes(x: Rows, frames: NDArray[np.intp], actions: Rows) -> tuple[Mask,
     `x` holds the inputs at `frames`; `actions` holds every frame.
     """
 
-    def likeness(lag: int) -> Rows:
-        return np.abs(_unit(x).T @ _unit(actions.take(frames - lag, axis=0, mode="clip")))
+    inputs, reach = _unit(x).T, min(LONGEST_LAG, 1 + len(actions) // 8)
+    now = np.abs(inputs @ _unit(actions[frames]))
 
-    now = likeness(0)
-    lags = LAGS[: max(1, np.searchsorted(LAGS, len(actions) / 8))]
-    past, future = (np.max([likeness(sign * lag) for lag in lags], axis=0) for sign in (1, -1))
-    follows = (past > FOLLOWS) & (1 - past**2 < 0.9 * (1 - np.maximum(now, future) ** 2))
-    return follows, now > RESEMBLES
+    def likeness(direction: int) -> Rows:
+        """To the actions on one side in time, either delayed or smoothed as by a slow motor."""
+        best, smoothed = np.zeros_like(now), np.zeros((len(LAGS), *actions[frames].shape))
+        for lag in range(reach, 0, -1):
+            delayed = actions.take(frames + direction * lag, axis=0, mode="clip")
+            smoothed += np.exp(-lag / LAGS)[:, None, None] * delayed
+            if lag in LAGS:
+                best = np.maximum(best, np.abs(inputs @ _unit(delayed)))
+        return np.max([best, *(np.abs(inputs @ _unit(each)) for each in smoothed)], axis=0)
+
+    past, future = likeness(-1), np.maximum(now, likeness(1))
+    # In a closed loop real causes follow the action too, but only loosely.
+    return (past > ALIKE) & (1 - past**2 < 0.9 * (1 - future**2)), now > ALIKE
 
 
 def _unit(columns: Rows) -> Rows:

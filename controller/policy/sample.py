@@ -12,7 +12,7 @@ from .relevance import Mask, Rows, dividing_directions, find_echoes, learn_weigh
 MOST_FRAMES, MOST_VALUES, MOST_REHEARSED_INPUTS = 4500, 200_000, 128
 MOST_CLASSES, MOST_BORDERS = 16, 6
 FEW_FRAMES = 200  # are all used, even if the model will keep fewer
-UNEXPLAINED = 0.6  # of an action's variance
+EXPLAINED, HARDLY_EXPLAINED = 0.6, 0.9  # the share of an action's variance that is left
 
 
 class Sample:
@@ -40,24 +40,28 @@ class Sample:
         self._unmirrored = len(frames)
 
     def echoes(self) -> tuple[Mask, Mask]:
-        """The inputs that may echo an action, and those of them that it can do without.
-
-        An input that only resembles an action is its cause, unless the others explain it too.
-        """
+        """The inputs that may echo an action, and those of them that it does not depend on."""
         x, own = self._standard, np.s_[: self._unmirrored]
         follows, resembles = find_echoes(x[own], self.frames[own], self._actions)
-        suspects = (follows | resembles).any(axis=1)
-        explained = np.zeros(len(self._discrete), bool)
-        if suspects.any() and (self.moved & ~suspects).any():
-            errors = self.weigh(x[:, ~suspects], np.zeros(np.sum(~suspects), bool))[1]
-            explained = np.bincount(self._action_of, errors, len(explained)) < UNEXPLAINED
-        echoes = (follows | resembles & explained).any(axis=1)
-        needed = (follows | resembles)[:, ~explained | self._discrete].any(axis=1)
-        return echoes, echoes & ~needed
+        followers = follows.any(axis=1)
+        echoes, needless = followers, np.zeros_like(followers)
+        if (resembling := resembles.any(axis=1) & ~followers).any():
+            # An input that only resembles an action is its cause, unless the others explain it too.
+            left = self._unexplained(self.y, followers | resembling)
+            echoes = followers | resembles[:, left < EXPLAINED].any(axis=1)
+        if follows[:, ~self._discrete].any():
+            # A target such as "where the head is, plus where the ball is" needs its echo: the
+            # other inputs explain the step from it better than they explain the target.
+            copied = x[:, followers] @ np.linalg.lstsq(x[:, followers], self.y, rcond=None)[0]
+            of_step = self._unexplained(standardise(self.y - copied)[0], followers)
+            of_action = self._unexplained(self.y, followers)
+            needs = self._discrete | (of_action > np.minimum(of_step, HARDLY_EXPLAINED))
+            needless = followers & ~follows[:, needs].any(axis=1)
+        return echoes, needless
 
-    def weigh(self, x: Rows, capped: Mask) -> tuple[Rows, Rows]:
+    def weigh(self, x: Rows, capped: Mask) -> Rows:
         x = x.clip(-OUTLIER_SPREADS, OUTLIER_SPREADS)
-        return learn_weights(x, self.y, self._times, capped)
+        return learn_weights(x, self.y, self._times, capped)[0]
 
     def borders(self, inputs: Mask) -> Rows:
         """Across the commonest classes' borders, in standardised inputs; the widest spread is 1."""
@@ -71,6 +75,14 @@ class Sample:
     def rehearse(self, x: Rows, most_neighbors: int) -> Rehearsal:
         widest = np.argsort(-x.std(axis=0), kind="stable")[:MOST_REHEARSED_INPUTS]
         return Rehearsal(x[:, widest], self._numbers, self.classes, self._times, most_neighbors)
+
+    def _unexplained(self, y: Rows, hidden: Mask) -> Rows:
+        """For each action, the share of its variance in `y` that the inputs not hidden leave."""
+        x = self._standard[:, self.moved & ~hidden]
+        if not x.size:
+            return np.ones(len(self._discrete))
+        errors = learn_weights(x, y, self._times, np.zeros(x.shape[1], bool))[1]
+        return np.bincount(self._action_of, errors, len(self._discrete))
 
 
 def _one_hot(labels: Rows) -> Rows:
