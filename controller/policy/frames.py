@@ -12,6 +12,7 @@ Mask = NDArray[np.bool_]
 Floats = NDArray[np.floating]
 
 SUDDEN_CHANGE = 0.1  # of an action's range, from one frame to the next
+HESITATION = 12  # ticks
 
 
 def observed(ticks: Ticks) -> Mask:
@@ -21,13 +22,19 @@ def observed(ticks: Ticks) -> Mask:
 def demonstrated(task: TaskSpec, ticks: Ticks) -> Mask:
     """The frames that the teacher drove on purpose, less the wait before setting off.
 
-    Learning that wait would teach the robot to sit still. Later stops are kept.
+    Learning that wait would teach the robot to sit still. Later stops are kept. The same holds
+    for the moment that a person takes to move a joint or a switch, once they have seen the cause.
     """
     taught = observed(ticks) & (ticks["control"] == Control.TEACHING)
     if not taught.any():
         return taught
     busy = has_set_off(task, ticks["asked"][taught.argmax()], ticks["asked"], ticks["applied"])
-    return taught & np.logical_or.accumulate(taught & busy)
+    held = [action.kind != "rate" and not task.reaction for action in task.actions]
+    moves = _jumps(task, ticks["asked"])[:, held].any(axis=1) & taught[:-1] & taught[1:]
+    so_far = np.cumsum(np.r_[0, moves])
+    hesitating = so_far.take(np.arange(len(ticks)) + HESITATION, mode="clip") > so_far
+    hesitating[1:] &= ~moves
+    return taught & np.logical_or.accumulate(taught & busy) & ~hesitating
 
 
 def has_set_off(task: TaskSpec, first: Floats, asked: Floats, applied: Floats) -> Mask:
@@ -41,14 +48,19 @@ def thinned(task: TaskSpec, actions: NDArray[np.float64], stride: int) -> Mask:
     """One frame in `stride`, both ends, and both sides of any sudden or discrete change."""
     keep = np.zeros(len(actions), bool)
     keep[::stride] = keep[-1:] = True
+    jumps = _jumps(task, actions).any(axis=1)
+    keep[:-1] |= jumps
+    keep[1:] |= jumps
+    return keep
+
+
+def _jumps(task: TaskSpec, actions: Floats) -> Mask:
+    """For each frame but the last, which actions change suddenly after it."""
     slack = [
         0.0 if action.kind == "discrete" else SUDDEN_CHANGE * (action.high - action.low)
         for action in task.actions
     ]
-    jumps = (np.abs(np.diff(actions, axis=0)) > slack).any(axis=1)
-    keep[:-1] |= jumps
-    keep[1:] |= jumps
-    return keep
+    return np.abs(np.diff(actions, axis=0)) > slack
 
 
 def answered(task: TaskSpec, ticks: Ticks, frames: NDArray[np.intp]) -> NDArray[np.intp]:

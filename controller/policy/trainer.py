@@ -149,8 +149,8 @@ class Trainer:
             ticks, imported = self._ticks(lesson), lesson.kind == "import"
             parts.append(ticks[observed(ticks) if imported else demonstrated(task, ticks)])
         ticks = np.concatenate(parts)
-        driven = all(lesson.kind != "import" for lesson in lessons)
-        metric = fit_metric(task, recipe, ticks["observation"], ticks["asked"], driven)
+        stride = 1 if any(lesson.kind == "import" for lesson in lessons) else recipe.stride
+        metric = fit_metric(task, recipe, ticks["observation"], ticks["asked"], stride)
         actions = ticks["asked"][:: 1 + len(ticks) // recipe.scale_frames]
         return _Foundation(lessons, recipe, metric, with_mirror(task, actions, task.actions))
 

@@ -65,7 +65,7 @@ class Pilot:
         if authority.driver != "nobody" and (cause := self._reason_to_stop(sensors)):
             authority.stop(cause)
         if authority.driver == "policy" and prediction:
-            control, self.asked = Control.POLICY, prediction.action
+            control, self.asked = Control.POLICY, task.permitted(prediction.action)
             share = min(pace(prediction.support), task.pace(self.asked))
         else:
             control, share = Control.TEACHING if self.teaching else Control.TEACHER, 1.0
