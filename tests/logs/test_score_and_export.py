@@ -49,7 +49,7 @@ def test_folds_are_stretches_of_time_and_tell_the_trainer_nothing_of_themselves(
     monkeypatch.setattr(scoring, "Trainer", watch)
     result = shell.json("score", "skill", "--folds", "3")
     assert list(result["learners"]) == list(LEARNERS)
-    assert seen[:: len(LEARNERS)] == [
+    assert seen == [
         ([*range(10, 30)], 29),
         ([*range(10), *range(20, 30)], 29),
         ([*range(20)], 19),

@@ -1,5 +1,7 @@
 """From raw sensors to ticks, through the task code that a robot runs."""
 
+import numpy as np
+
 from ...controller.skill.fitting import previous_actions
 from ...controller.skill.runs import Ticks
 from ...controller.tasks.declaration import Declaration

@@ -66,10 +66,13 @@ def score_folds(skill: SkillFile, learners: list[Learner], folds: int) -> dict[s
         tested = slice(start, stop, 1 + (count - 1) // MOST_TESTED)
         truth.append(taught[tested].astype(float))
         usual.append(np.broadcast_to(_usual(actions, known), truth[-1].shape))
+        recipe = replace(skill.recipe, learner=learners[0])
+        rest = _Excerpt(skill, task, recipe, _lessons_outside(shown, start, stop))
+        trainer = Trainer(cast(SkillFile, rest))
         for learner in learners:
-            recipe = replace(skill.recipe, learner=learner)
-            rest = _Excerpt(skill, task, recipe, _lessons_outside(shown, start, stop))
-            model = Trainer(cast(SkillFile, rest)).model
+            rest.recipe = replace(recipe, learner=learner)
+            trainer.catch_up()
+            model = trainer.model
             if not len(model):
                 raise ValueError(f"{skill.path} has nothing to learn outside fold {fold + 1}")
             label = f"fold {fold + 1} of {folds}, {learner}"
