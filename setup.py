@@ -16,7 +16,7 @@ core = Extension(
     ],
     include_dirs=["fastcore", numpy.get_include()],
     define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
-    extra_compile_args=["-O3", "-g0", "-fno-math-errno", "-ffp-contract=fast"],
+    extra_compile_args=["-O3", "-g0", "-fno-wrapv", "-fno-math-errno", "-ffp-contract=fast"],
     # A teacher's laptop needs no core and may have no compiler; `make` insists on it.
     optional="PACENOTE_REQUIRE_CORE" not in os.environ,
 )

@@ -1,5 +1,7 @@
 # Checks and converts what callers pass, before anything is changed.
 
+from cpython.long cimport PyLong_AsLongLongAndOverflow
+
 cdef enum:
     MAX_DIMS = 1024
 
@@ -144,8 +146,11 @@ cdef cnp.ndarray as_integers(object value, str name):
 
 
 cdef int64_t as_count(object value, str name, int64_t least, int64_t most) except -1:
-    cdef bint whole = type(value) is int or isinstance(value, numbers.Integral)
-    if not whole or not least <= value <= most:
+    cdef int overflow = 1
+    cdef int64_t count = PyLong_AsLongLongAndOverflow(value, &overflow) if type(value) is int else 0
+    if not overflow and least <= count <= most:
+        return count
+    if not isinstance(value, numbers.Integral) or not least <= value <= most:
         raise ValueError(f"{name} must be a whole number from {least} to {most}, not {value!r}")
     return value
 

@@ -50,7 +50,7 @@ TARGET static void PATH(gaussian)(double *values, int count) {
     }
 }
 
-TARGET static double PATH(dot)(const double *a, const double *b, int count) {
+INLINE double PATH(dot)(const double *a, const double *b, int count) {
     enum { PARTS = TILE / REALS };
     reals sum[PARTS] = {0};
     for (int at = 0; at < count; at += TILE)
@@ -60,7 +60,7 @@ TARGET static double PATH(dot)(const double *a, const double *b, int count) {
 }
 
 /* sum += scale * a */
-TARGET static void PATH(add_scaled)(double *sum, double scale, const double *a, int count) {
+INLINE void PATH(add_scaled)(double *sum, double scale, const double *a, int count) {
     for (int at = 0; at < count; at += REALS) AT(reals, sum + at) += scale * AT(reals, a + at);
 }
 
@@ -77,6 +77,49 @@ TARGET static void PATH(add_squares)(
     for (int at = 0; at < count; at += REALS) {
         reals value = AT(reals, a + at) + scale * AT(reals, b + at);
         AT(reals, sum + at) += value * value;
+    }
+}
+
+/* One projection of partial least squares: returns the residual's score along `direction`, and
+   takes out of the residual what that score explains. */
+TARGET static double PATH(deflate)(
+    double *residual, const double *direction, const double *input_score, double score_squares,
+    int count) {
+    double score = PATH(dot)(direction, residual, count);
+    PATH(add_scaled)(residual, score * (-1 / score_squares), input_score, count);
+    return score;
+}
+
+/* The same, while the projection learns from a sample of weight `w`. Its three vectors lie in a
+   row: the direction, and the sums of residual times target and of residual times score. */
+TARGET static double PATH(deflate_and_learn)(
+    double *residual, double *direction, double score_squares, double keep, double w,
+    double target, int count) {
+    double *input_target = direction + count, *input_score = input_target + count;
+    double score = PATH(dot)(direction, residual, count), loading = score * (1 / score_squares);
+    reals squares = {0};
+    for (int at = 0; at < count; at += REALS) {
+        reals x = AT(reals, residual + at), by_score = AT(reals, input_score + at);
+        reals by_target = (0.9 + 0.1 * keep) * AT(reals, input_target + at) + w * target * x;
+        AT(reals, residual + at) = x - loading * by_score;
+        AT(reals, input_score + at) = keep * by_score + w * score * x;
+        AT(reals, input_target + at) = by_target;
+        squares += by_target * by_target;
+    }
+    double length = sqrt(PATH(total)(squares)), inverse = 1 / length;
+    if (length > 1e-12)
+        for (int at = 0; at < count; at += REALS)
+            AT(reals, direction + at) = inverse * AT(reals, input_target + at);
+    return score;
+}
+
+/* Moves `mean` a `step` towards x, and writes what is left of x. */
+TARGET static void PATH(follow)(
+    double *mean, double step, const double *x, double *residual, int count) {
+    for (int at = 0; at < count; at += REALS) {
+        reals moved = AT(reals, mean + at) + step * (AT(reals, x + at) - AT(reals, mean + at));
+        AT(reals, mean + at) = moved;
+        AT(reals, residual + at) = AT(reals, x + at) - moved;
     }
 }
 

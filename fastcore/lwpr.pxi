@@ -40,6 +40,9 @@ cdef class LWPR(Learner):
 
     cdef double* scaled
     cdef double* offset
+
+    # The fields within reach of the latest sample.
+    cdef int32_t* active
     cdef double* squared
 
     def __cinit__(
@@ -94,6 +97,7 @@ cdef class LWPR(Learner):
         self.sizes = <int64_t*>self.state("sizes", self.outputs, np.int64)
         self.scaled = <double*>self.scratch(self.rules.width, np.float64)
         self.offset = <double*>self.scratch(self.inputs, np.float64)
+        self.active = <int32_t*>self.scratch(slots, np.int32)
         self.squared = <double*>self.scratch(slots, np.float64)
 
     def __len__(self):
@@ -130,11 +134,21 @@ cdef class LWPR(Learner):
         for d in range(self.inputs):
             self.scaled[d] = x[d] * self.inverse_scale[d]
 
-    cdef inline void measure(self, int output) noexcept nogil:
+    cdef inline int find_active(self, int output, double reach) noexcept nogil:
+        """Fills `active` and their `squared` distances, and counts them."""
+        cdef double* squared = self.squared
+        cdef int32_t* active = self.active
+        cdef int i, count = 0, size = self.sizes[output]
+        cdef double distance
         loops.squared_distances(
             self.centre(output, 0), self.metric(output, 0), self.scaled, self.inputs,
-            whole_tiles(self.sizes[output]), self.squared,
+            whole_tiles(size), squared,
         )
+        for i in range(size):
+            distance = squared[i]
+            active[count], squared[count] = i, distance
+            count += distance < reach
+        return count
 
     # Learning
 
@@ -163,22 +177,23 @@ cdef class LWPR(Learner):
         self.end()
 
     cdef void update(self, int output, double y, double weight) noexcept nogil:
-        cdef double squared, nearest = INFINITY, next_nearest = INFINITY
-        cdef double reach = -2 * log(LEAST_TO_UPDATE)
-        cdef int i, first = 0, second = 0
-        self.measure(output)
-        for i in range(self.sizes[output]):
-            squared = self.squared[i]
-            if squared < reach:
-                self.update_field(output, i, y, weight * exp(-squared / 2))
-            if squared < nearest:
-                first, nearest, second, next_nearest = i, squared, first, nearest
-            elif squared < next_nearest:
-                second, next_nearest = i, squared
-        cdef double activation = exp(-nearest / 2)
-        if activation <= self.w_gen:
-            self.add_field(output, y, first if activation > 0.1 * self.w_gen else -1)
-        elif exp(-next_nearest / 2) > self.w_prune:
+        cdef double w, strongest = 0, next_strongest = 0
+        cdef int i, n, first = 0, second = 0
+        # A field may lend its shape to a new one from further away than it learns.
+        cdef int count = self.find_active(output, -2 * log(min(LEAST_TO_UPDATE, 0.1 * self.w_gen)))
+        loops.gaussian(self.squared, whole_tiles(count))
+        for n in range(count):
+            i, w = self.active[n], self.squared[n]
+            self.rules.fetch(self.field(output, self.active[min(n + 1, count - 1)]))
+            if w > LEAST_TO_UPDATE:
+                self.update_field(output, i, y, weight * w)
+            if w > strongest:
+                first, strongest, second, next_strongest = i, w, first, strongest
+            elif w > next_strongest:
+                second, next_strongest = i, w
+        if strongest <= self.w_gen:
+            self.add_field(output, y, first if strongest > 0.1 * self.w_gen else -1)
+        elif next_strongest > self.w_prune:
             self.remove_field(
                 output, first if self.trace(output, first) < self.trace(output, second) else second
             )
@@ -257,25 +272,24 @@ cdef class LWPR(Learner):
 
     cdef double estimate(self, int output, double* deviation) noexcept nogil:
         """The prediction at `scaled` and, unless NULL, its standard deviation."""
-        cdef int i, first = 0, end = self.sizes[output]
+        cdef int n, first = 0, end = self.find_active(output, self.reach)
         cdef double w, local, change, total = 0, mean = 0, spread = 0, nearest = self.reach
-        self.measure(output)
+        cdef Field* field
         if not self.blend:
-            for i in range(end):
-                if self.squared[i] < nearest and self.field(output, i).trusted:
-                    first, nearest = i, self.squared[i]
+            for n in range(end):
+                if self.squared[n] < nearest and self.field(output, self.active[n]).trusted:
+                    first, nearest = n, self.squared[n]
             end = min(end, first + 1)
-        for i in range(first, end):
-            if self.squared[i] < self.reach and self.field(output, i).trusted:
-                w = exp(-self.squared[i] / 2)
-                local = self.rules.predict(self.field(output, i), self.scaled)
+        for n in range(first, end):
+            field = self.field(output, self.active[n])
+            if field.trusted:
+                w = exp(-self.squared[n] / 2)
+                local = self.rules.predict(field, self.scaled)
                 total += w
                 change = local - mean
                 mean += w / total * change
                 if deviation:
-                    spread += w * (
-                        change * (local - mean) + self.rules.variance(self.field(output, i), w)
-                    )
+                    spread += w * (change * (local - mean) + self.rules.variance(field, w))
         if deviation:
             deviation[0] = (
                 self.output_scale[output] * sqrt(fabs(spread)) / total if total else INFINITY

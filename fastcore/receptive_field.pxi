@@ -71,7 +71,7 @@ cdef class FieldRules:
         self.record_size = self.projection_offset(self.most_projections)
         self.penalty = penalty
         self.add_threshold = add_threshold
-        self.residual = <double*>owner.scratch((2, self.width), np.float64)
+        self.residual = <double*>owner.scratch(self.width, np.float64)
         self.scores = <double*>owner.scratch(self.most_projections, np.float64)
 
     cdef inline size_t projection_offset(self, int r) noexcept nogil:
@@ -88,6 +88,12 @@ cdef class FieldRules:
 
     cdef inline double* part(self, Projection* projection, int which) noexcept nogil:
         return <double*>projection + PROJECTION_HEADER + which * self.width
+
+    cdef inline void fetch(self, Field* field) noexcept nogil:
+        """Starts to load a field's first two projections, which are often all that it has."""
+        cdef size_t line
+        for line in range(self.projection_offset(2) // TILE):
+            prefetch(<double*>field + line * TILE)
 
     cdef inline bint is_settled(self, Projection* projection) noexcept nogil:
         return projection.updates > 2 * self.inputs
@@ -127,15 +133,11 @@ cdef class FieldRules:
         loops.mix(self.residual, 1, x, -1, self.vector(field, MEAN), self.width)
         for r in range(count):
             each = self.projection(field, r)
-            self.scores[r] = loops.dot(self.part(each, DIRECTION), self.residual, self.width)
+            self.scores[r] = loops.deflate(
+                self.residual, self.part(each, DIRECTION), self.part(each, INPUT_SCORE),
+                each.score_squares, self.width,
+            )
             total += each.slope * self.scores[r]
-            if r + 1 < count:
-                loops.add_scaled(
-                    self.residual,
-                    -self.scores[r] / each.score_squares,
-                    self.part(each, INPUT_SCORE),
-                    self.width,
-                )
         return total
 
     cdef inline double predict(self, Field* field, const double* x) noexcept nogil:
@@ -154,36 +156,19 @@ cdef class FieldRules:
         cdef Projection* each = self.projection(field, 0)
         cdef int r, count = <int>field.projections, settled = self.settled_projections(field)
         cdef bint counts_errors = self.measures_errors(field)
-        cdef double* mean = self.vector(field, MEAN)
-        cdef double* residual = self.residual
-        cdef double* next_residual = self.residual + self.width
         cdef double step = w / (each.weight * each.forgetting + w)
-        loops.mix(next_residual, 1, x, -1, mean, self.width)
-        loops.add_scaled(mean, step, next_residual, self.width)
-        loops.mix(residual, 1, x, -1, mean, self.width)
+        loops.follow(self.vector(field, MEAN), step, x, self.residual, self.width)
         field.mean_output += step * (y - field.mean_output)
         field.trusted = field.trusted or self.is_settled(each)
 
-        cdef double* direction
-        cdef double* input_target
-        cdef double* input_score
-        cdef double keep, slow_keep, score, loading, length
-        cdef double target = y - field.mean_output, freedom = 0
+        cdef double keep, score, target = y - field.mean_output, freedom = 0
         for r in range(count):
             each = self.projection(field, r)
-            direction = self.part(each, DIRECTION)
-            input_target = self.part(each, INPUT_TARGET)
-            input_score = self.part(each, INPUT_SCORE)
-            keep, slow_keep = each.forgetting, 0.9 + 0.1 * each.forgetting
-            score = loops.dot(direction, residual, self.width)
-            loading = score / each.score_squares
-            loops.mix(next_residual, 1, residual, -loading, input_score, self.width)
-            loops.mix(input_target, slow_keep, input_target, w * target, residual, self.width)
-            loops.mix(input_score, keep, input_score, w * score, residual, self.width)
-            residual, next_residual = next_residual, residual
-            length = sqrt(loops.dot(input_target, input_target, self.width))
-            if length > 1e-12:
-                loops.mix(direction, 1 / length, input_target, 0, input_target, self.width)
+            keep = each.forgetting
+            score = loops.deflate_and_learn(
+                self.residual, self.part(each, DIRECTION), each.score_squares, keep, w, target,
+                self.width,
+            )
             each.weight = keep * each.weight + w
             each.score_squares = max(keep * each.score_squares + w * score * score, 1e-30)
             each.score_target = keep * each.score_target + w * score * target
@@ -228,10 +213,11 @@ cdef class FieldRules:
         cdef double* root = self.vector(field, ROOT)
         cdef double* rate = self.vector(field, RATE)
         cdef double step, limit = 0, shrinking = 4 * self.penalty / self.inputs
+        cdef double pace = trust * w / total
         for d in range(self.inputs):
             limit = max(limit, 0.1 * fabs(root[d]))
         for d in range(self.inputs):
-            step = rate[d] * trust * w / total * root[d] * (
+            step = rate[d] * pace * root[d] * (
                 shrinking * root[d] * root[d] - by_weight * offset[d] * offset[d]
             )
             if fabs(step) <= limit:

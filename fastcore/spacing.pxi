@@ -42,14 +42,15 @@ cdef bint is_point(Tree tree, int node, int lane) noexcept nogil:
 cdef void visit_spaced(Tree tree, SpacingSearch* search, int block) noexcept nogil:
     cdef float[LEAF_SIZE] squared
     cdef const int32_t* entries = tree.entries(block)
-    cdef const float* rows = tree.rows(block)
+    cdef const float* start = tree.block(block)
+    cdef Boxes boxes
     cdef uint32_t lanes
     cdef int64_t tag
     cdef int lane
     if all_excluded(search, search.ranges[block].low, search.ranges[block].high):
         return
     if tree.is_leaf(block):
-        lanes = loops.point_distances(rows, tree.point, tree.dims, search.nearest, squared)
+        lanes = loops.point_distances(start, tree.point, tree.dims, search.nearest, squared)
         while lanes:
             lane = lowest_bit(lanes)
             lanes &= lanes - 1
@@ -57,12 +58,14 @@ cdef void visit_spaced(Tree tree, SpacingSearch* search, int block) noexcept nog
             if 0 < squared[lane] < search.nearest and not all_excluded(search, tag, tag):
                 search.nearest = squared[lane]
         return
-    lanes = loops.box_distances(rows, tree.point, tree.dims, search.nearest, squared)
-    lane = loops.take_nearest(squared, &lanes, search.nearest)
-    while lane >= 0:
-        if squared[lane] < search.nearest and (squared[lane] or not is_point(tree, block, lane)):
+    cdef int32_t key = loops.rank_boxes(start, tree.point, tree.dims, &boxes)
+    while key <= last_key(as_match(search.nearest, 0)):
+        lane = key % FANOUT
+        if boxes.squared[lane] < search.nearest and (
+            boxes.squared[lane] or not is_point(tree, block, lane)
+        ):
             visit_spaced(tree, search, entries[lane])
-        lane = loops.take_nearest(squared, &lanes, search.nearest)
+        key = loops.next_key(&boxes, key)
 
 
 cdef double find_spacing(Tree tree, SpacingSearch* search, int id, int64_t gap) noexcept nogil:

@@ -89,5 +89,4 @@ cdef class Symmetric:
 
     cdef double form(self, const double* x, int size) noexcept nogil:
         """x^T M x, changing nothing."""
-        loops.update_and_multiply(self.tiles, size, &self.terms, 0, x, self.discarded)
-        return loops.dot(x, self.discarded, size) + self.pending_form(x, size)
+        return loops.quadratic_form(self.tiles, size, x) + self.pending_form(x, size)

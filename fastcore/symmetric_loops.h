@@ -1,34 +1,61 @@
 /* Passes over a symmetric matrix, stored as the TILE x TILE tiles of its lower triangle, band by
    band. Tiles on the diagonal are whole. */
 
-/* Adds the terms to one tile and adds its share of the product to `across` (for its rows) and
-   `down` (for its columns; NULL on the diagonal). */
-INLINE void PATH(sweep_tile)(
-    double *restrict tile, const Terms *terms, int count, int row, int column, const double *x,
-    reals *restrict across, double *restrict down) {
-    for (int at = 0; at < TILE; at += REALS) {
-        reals right[MOST_TERMS], mirrored[2] = {0}, x_here = AT(reals, x + column + at);
-        EACH(t, count) right[t] = AT(reals, terms->right[t] + column + at);
-        EACH(i, TILE) {
-            reals entry = AT(reals, tile + i * TILE + at);
-            EACH(t, count) entry += terms->left[t][row + i] * right[t];
-            if (count) AT(reals, tile + i * TILE + at) = entry;
-            across[i] += entry * x_here;
-            mirrored[i % 2] += entry * x[row + i];
+#define ROWS (BYTES == 64 ? TILE : TILE / 2) /* as many as the registers can work on at once */
+
+/* Adds the terms to ROWS rows of one tile, and adds their share of the product to `across` (for
+   the rows) and `down` (for the columns; NULL on the diagonal). */
+INLINE void PATH(sweep_rows)(
+    double *rows, const Terms *terms, int count, double (*factors)[ROWS], int column,
+    const double *x, reals *across, double *down) {
+    enum { WIDE = TILE / ROWS };
+    EACH(i, ROWS) __builtin_prefetch(rows + AHEAD + i * TILE);
+    EACH(part, TILE / REALS / WIDE) {
+        int first = part * WIDE * REALS;
+        reals entry[ROWS][WIDE], held[WIDE];
+        EACH(i, ROWS) EACH(v, WIDE) entry[i][v] = AT(reals, rows + i * TILE + first + v * REALS);
+        EACH(t, count) {
+            EACH(v, WIDE) held[v] = AT(reals, terms->right[t] + column + first + v * REALS);
+            EACH(i, ROWS) EACH(v, WIDE) entry[i][v] += factors[t][i] * held[v];
+            IN_MEMORY(factors);
         }
-        if (down) AT(reals, down + at) += mirrored[0] + mirrored[1];
+        EACH(v, WIDE) {
+            held[v] = AT(reals, x + column + first + v * REALS);
+            EACH(i, ROWS) across[i] += entry[i][v] * held[v];
+        }
+        IN_MEMORY(factors);
+        if (count) EACH(i, ROWS) EACH(v, WIDE)
+            AT(reals, rows + i * TILE + first + v * REALS) = entry[i][v];
+        if (!down) continue;
+        EACH(v, WIDE) held[v] = AT(reals, down + first + v * REALS);
+        EACH(i, ROWS) EACH(v, WIDE) held[v] += entry[i][v] * factors[MOST_TERMS][i];
+        EACH(v, WIDE) AT(reals, down + first + v * REALS) = held[v];
     }
 }
 
 INLINE void PATH(sweep)(
-    double *tile, int size, Terms terms, int count, const double *x, double *product) {
+    double *rows, int size, Terms terms, int count, const double *x, double *product) {
+    enum { SETS = TILE / ROWS };
     for (int row = 0; row < size; row += TILE) {
-        reals across[TILE] = {0};
-        for (int column = 0; column < row; column += TILE, tile += TILE * TILE)
-            PATH(sweep_tile)(tile, &terms, count, row, column, x, across, product + column);
-        PATH(sweep_tile)(tile, &terms, count, row, row, x, across, NULL);
-        tile += TILE * TILE;
-        EACH(i, TILE) product[row + i] = PATH(total)(across[i]);
+        reals across[SETS][ROWS] = {0};
+        double factors[SETS][MOST_TERMS + 1][ROWS]; /* of these rows: each term's, then x's */
+        EACH(s, SETS) EACH(i, ROWS) {
+            EACH(t, count) factors[s][t][i] = terms.left[t][row + s * ROWS + i];
+            factors[s][MOST_TERMS][i] = x[row + s * ROWS + i];
+        }
+        for (int column = 0; column < row; column += TILE) {
+            EACH(s, SETS) {
+                IN_MEMORY(across);
+                PATH(sweep_rows)(
+                    rows, &terms, count, factors[s], column, x, across[s], product + column);
+                rows += ROWS * TILE;
+            }
+        }
+        EACH(s, SETS) {
+            PATH(sweep_rows)(rows, &terms, count, factors[s], row, x, across[s], NULL);
+            rows += ROWS * TILE;
+            EACH(i, ROWS) product[row + s * ROWS + i] = PATH(total)(across[s][i]);
+        }
     }
 }
 
@@ -43,28 +70,64 @@ TARGET static void PATH(update_and_multiply)(
     }
 }
 
-/* x^T M x for each of the BATCH columns of `x`. */
-TARGET static void PATH(quadratic_forms)(
-    const double *band, int size, const double *x, double *forms) {
-    enum { ROWS = BYTES == 64 ? TILE : TILE / 2, WIDE = 2 }; /* sums that fit in registers */
-    memset(forms, 0, BATCH * sizeof(double));
-    for (int row = 0; row < size; row += TILE, band += row * TILE) {
-        for (int top = 0; top < TILE; top += ROWS) {
-            for (int first = 0; first < BATCH; first += WIDE * REALS) {
-                reals sum[ROWS][WIDE] = {0};
-                for (int column = 0; column <= row; column += TILE) {
-                    const double *tile = band + (column + top) * TILE;
-                    if (column == row) EACH(i, ROWS) EACH(v, WIDE) sum[i][v] *= 2;
-                    _Pragma("GCC unroll 1") for (int j = 0; j < TILE; j++) {
-                        const reals *x_j = (const reals *)(x + (column + j) * BATCH + first);
-                        EACH(i, ROWS) EACH(v, WIDE) sum[i][v] += tile[i * TILE + j] * x_j[v];
-                    }
-                }
-                EACH(i, ROWS) EACH(v, WIDE) {
-                    int at = first + v * REALS;
-                    AT(reals, forms + at) += sum[i][v] * AT(reals, x + (row + top + i) * BATCH + at);
+/* x^T M x */
+TARGET static double PATH(quadratic_form)(const double *tile, int size, const double *x) {
+    reals form = {0};
+    for (int row = 0; row < size; row += TILE) {
+        reals across[TILE] = {0};
+        for (int column = 0; column <= row; column += TILE, tile += TILE * TILE) {
+            if (column == row) EACH(i, TILE) across[i] *= 2;
+            EACH(i, TILE) {
+                __builtin_prefetch(tile + AHEAD + i * TILE);
+                EACH(v, TILE / REALS) across[i] +=
+                    AT(reals, tile + i * TILE + v * REALS) * AT(reals, x + column + v * REALS);
+            }
+        }
+        EACH(i, TILE) form += across[i] * x[row + i];
+    }
+    return PATH(total)(form);
+}
+
+/* Adds to `forms` the share of `count` tiles side by side, `times` over. `rows` and `columns`
+   are their parts of the batch. Fetches as many tiles at `ahead`. */
+INLINE void PATH(add_forms)(
+    const double *tiles, int count, double times, const double *rows, const double *columns,
+    const double *ahead, double *forms) {
+    enum { WIDE = 3 };
+    for (int top = 0; top < TILE; top += ROWS) {
+        for (int first = 0; first < BATCH; first += WIDE * REALS) {
+            reals sum[ROWS][WIDE] = {0};
+            for (int n = 0; n < count; n++) {
+                const double *tile = tiles + (n * TILE + top) * TILE;
+                EACH(i, ROWS) __builtin_prefetch(ahead + (n * TILE + top + i) * TILE, 0, 2);
+                _Pragma("GCC unroll 1") for (int j = 0; j < TILE; j++) {
+                    const reals *x_j = (const reals *)(columns + (n * TILE + j) * BATCH + first);
+                    EACH(i, ROWS) EACH(v, WIDE) sum[i][v] += tile[i * TILE + j] * x_j[v];
                 }
             }
+            EACH(v, WIDE) {
+                reals share = {0};
+                int at = first + v * REALS;
+                EACH(i, ROWS) share += sum[i][v] * AT(reals, rows + (top + i) * BATCH + at);
+                AT(reals, forms + at) += times * share;
+            }
+        }
+    }
+}
+
+/* x^T M x for each of the BATCH columns of `x`. */
+TARGET static void PATH(quadratic_forms)(
+    const double *tiles, int size, const double *x, double *forms) {
+    enum { STRIP = 12 * TILE }; /* columns whose part of x stays in the nearest cache */
+    memset(forms, 0, BATCH * sizeof(double));
+    for (int left = 0; left < size; left += STRIP) {
+        for (int row = left; row < size; row += TILE) {
+            const double *strip = tiles + (size_t)row * (row + TILE) / 2 + left * TILE;
+            const double *ahead = strip + (row + TILE) * TILE, *rows = x + row * BATCH;
+            int count = (row - left < STRIP ? row - left : STRIP) / TILE;
+            PATH(add_forms)(strip, count, 2, rows, x + left * BATCH, ahead, forms);
+            if (row - left < STRIP)
+                PATH(add_forms)(strip + count * TILE * TILE, 1, 1, rows, rows, ahead, forms);
         }
     }
 }

@@ -18,6 +18,7 @@ cdef enum:
     LEAST_NODES = 2
     TWIG_POINTS = 512  # FANOUT * LEAF_SIZE
     MAX_CAPACITY = 100_000_000
+    PACKET = 64  # searches that may sweep the tree together: the bits of an integer
 
 
 cdef struct Block:
@@ -54,6 +55,12 @@ cdef struct Ranked:
     int32_t item
 
 
+# A node above the twigs, as a search sees it.
+cdef struct Opened:
+    Boxes boxes
+    const int32_t* children
+
+
 @cython.final
 cdef class Tree:
     cdef int dims
@@ -74,6 +81,10 @@ cdef class Tree:
     cdef Pile splitting
     cdef Pile orphans
     cdef Ranked* ranking
+    cdef Opened* opened
+    cdef uint64_t* turns
+    cdef float* queries  # of a packet of searches
+    cdef uint64_t* sorted  # their matches
 
     def __cinit__(self, Model owner, int dims, capacity, cnp.ndarray length_scale):
         self.dims = dims
@@ -94,6 +105,10 @@ cdef class Tree:
         self.splitting = self.new_pile(owner, TWIG_POINTS)
         self.orphans = self.new_pile(owner, LEAST_LEAVES * LEAF_SIZE)
         self.ranking = <Ranked*>owner.scratch((TWIG_POINTS, sizeof(Ranked)), np.uint8)
+        self.opened = <Opened*>owner.scratch((self.first_leaf // 2, sizeof(Opened)), np.uint8)
+        self.turns = <uint64_t*>owner.scratch(self.first_leaf // 2, np.uint64)
+        self.queries = <float*>owner.scratch((PACKET, dims), np.float32)
+        self.sorted = <uint64_t*>owner.scratch((PACKET, MOST_SORTED), np.uint64)
         self.counts.last_issued[True] = self.first_leaf - 1
         self.counts.root = self.new_block(True)
 
@@ -101,11 +116,14 @@ cdef class Tree:
         cdef int32_t* ids = <int32_t*>owner.scratch(size, np.int32)
         return Pile(0, ids, <float*>owner.scratch((size, self.dims), np.float32))
 
+    cdef inline float* block(self, int block) noexcept nogil:
+        return self.pool + block * self.block_floats
+
     cdef inline int32_t* entries(self, int block) noexcept nogil:
-        return <int32_t*>(self.pool + block * self.block_floats)
+        return <int32_t*>self.block(block)
 
     cdef inline float* rows(self, int block) noexcept nogil:
-        return self.pool + block * self.block_floats + LEAF_SIZE
+        return self.block(block) + LEAF_SIZE
 
     cdef inline bint holds(self, int64_t id) noexcept nogil:
         return 0 <= id < self.capacity and self.leaf_of[id] != 0

@@ -1,20 +1,14 @@
 /* Builds vector_loops.h once per instruction set, and lists those that this CPU can run. */
+#include <float.h>
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
-enum { FANOUT = 16, LEAF_SIZE = 32, TILE = 8, BATCH = 16, MOST_TERMS = 3 };
+enum { FANOUT = 16, LEAF_SIZE = 32, TILE = 8, BATCH = 24, MOST_TERMS = 3 };
 
-/* A match orders by squared distance, then by id, both as an integer and as a normal double. */
-enum { MATCH_BIAS = 0x00100000 };
-typedef union { float value; uint32_t bits; } FloatBits;
+enum { AHEAD = 384 }; /* entries of a matrix that are fetched before their turn */
 
-static inline uint64_t as_match(float squared, int32_t id) {
-    return (uint64_t)((FloatBits){.value = squared}.bits + MATCH_BIAS) << 32 | (uint32_t)id;
-}
-
-static inline float squared_of(uint64_t match) {
-    return (FloatBits){.bits = (uint32_t)(match >> 32) - MATCH_BIAS}.value;
-}
+#include "search.h"
 
 /* Rank-one terms left[t] * right[t]^T. */
 typedef struct {
@@ -23,18 +17,24 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    uint32_t (*box_distances)(const float *, const float *, int, float, float *);
     uint32_t (*point_distances)(const float *, const float *, int, float, float *);
-    int (*take_nearest)(const float *, uint32_t *, float);
-    void (*merge_matches)(uint64_t *, int, const float *, const int32_t *, uint32_t);
+    int32_t (*rank_boxes)(const float *, const float *, int, Boxes *);
+    int32_t (*next_key)(const Boxes *, int32_t);
+    void (*search_twig)(Search *, const float *, const float *, int, int, int32_t);
+    void (*search_leaf)(Search *, uint64_t, const float *, int);
+    void (*choose_searches)(const Search *, uint64_t, const float *, int, uint64_t *);
     void (*squared_distances)(const double *, const double *, const double *, int, int, double *);
     void (*gaussian)(double *, int);
     double (*dot)(const double *, const double *, int);
     void (*add_scaled)(double *, double, const double *, int);
     void (*mix)(double *, double, const double *, double, const double *, int);
     void (*add_squares)(double *, const double *, double, const double *, int);
+    double (*deflate)(double *, const double *, const double *, double, int);
+    double (*deflate_and_learn)(double *, double *, double, double, double, double, int);
+    void (*follow)(double *, double, const double *, double *, int);
     void (*gram)(const double *, const double *, int, int, double *);
     void (*update_and_multiply)(double *, int, const Terms *, int, const double *, double *);
+    double (*quadratic_form)(const double *, int, const double *);
     void (*quadratic_forms)(const double *, int, const double *, double *);
 } Loops;
 
@@ -56,7 +56,7 @@ typedef struct {
 #define BYTES 32
 #define X86(operation) _mm256_##operation
 #define AT_MOST(a, b) _mm256_movemask_ps((floats)((a) <= (b)))
-#define SHIFT_IN(before, here) _mm256_shuffle_pd(_mm256_permute2f128_pd(before, here, 0x21), here, 5)
+#define SHIFT_IN(before, here) _mm256_shuffle_pd(_mm256_permute2f128_pd(before, here, 33), here, 5)
 #include "vector_loops.h"
 
 #define X86(operation) _mm_##operation

@@ -13,23 +13,36 @@ typedef uint64_t longs __attribute__((vector_size(BYTES), aligned(8), may_alias)
 #define INLINE TARGET static inline __attribute__((always_inline))
 #define AT(type, address) (*(type *)(address))
 #define ALL(type, value) ((value) - (type){0})
+/* Stops the compiler from moving an array into more registers than there are. */
+#define IN_MEMORY(array) __asm__ volatile("" : : "r"(array) : "memory")
 #define EACH(i, count) _Pragma("GCC unroll 16") for (int i = 0; i < (count); i++)
 #if defined(__x86_64__)
+#define IN_REGISTER(vector) __asm__("" : "+v"(vector)) /* loaded once, not at each use */
 #define LOWER X86(min_ps)
 #define HIGHER X86(max_ps)
 #define LOWER_REALS X86(min_pd)
 #define HIGHER_REALS X86(max_pd)
 #elif defined(__aarch64__)
+#define IN_REGISTER(vector)
 #define LOWER vminq_f32
 #define HIGHER vmaxq_f32
 #define LOWER_REALS vminq_f64
 #define HIGHER_REALS vmaxq_f64
 #else
+#define IN_REGISTER(vector)
 #define CHOOSE(mask, a, b) (((ints)(mask) & (ints)(a)) | (~(ints)(mask) & (ints)(b)))
 #define LOWER(a, b) (__typeof__(a))CHOOSE((a) < (b), a, b)
 #define HIGHER(a, b) (__typeof__(a))CHOOSE((a) > (b), a, b)
 #define LOWER_REALS LOWER
 #define HIGHER_REALS HIGHER
+#endif
+/* Spelled out where two sums must round alike: a compiler may fuse one and not the other. */
+#if BYTES > 16
+#define MULTIPLY_ADD X86(fmadd_ps)
+#elif defined(__aarch64__)
+#define MULTIPLY_ADD(a, b, c) vfmaq_f32(c, a, b)
+#else
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #endif
 
 #include "search_loops.h"
@@ -38,9 +51,11 @@ typedef uint64_t longs __attribute__((vector_size(BYTES), aligned(8), may_alias)
 
 static const Loops PATH(loops) = {
     PATH_NAME,
-    PATH(box_distances), PATH(point_distances), PATH(take_nearest), PATH(merge_matches),
+    PATH(point_distances), PATH(rank_boxes), PATH(next_key), PATH(search_twig), PATH(search_leaf),
+    PATH(choose_searches),
     PATH(squared_distances), PATH(gaussian), PATH(dot), PATH(add_scaled), PATH(mix),
-    PATH(add_squares), PATH(gram), PATH(update_and_multiply), PATH(quadratic_forms),
+    PATH(add_squares), PATH(deflate), PATH(deflate_and_learn), PATH(follow), PATH(gram),
+    PATH(update_and_multiply), PATH(quadratic_form), PATH(quadratic_forms),
 };
 
 #undef PATH
@@ -48,5 +63,6 @@ static const Loops PATH(loops) = {
 #undef TARGET
 #undef BYTES
 #undef X86
+#undef MULTIPLY_ADD
 #undef AT_MOST
 #undef SHIFT_IN

@@ -2,24 +2,57 @@
 
 import json
 
+import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
-from pacenote.tools.bench import command, index, sogp
-from pacenote.tools.bench.timing import Row, check_agreement
+from pacenote.tools.bench import command, data, index, sogp
+from pacenote.tools.bench.options import Options
+from pacenote.tools.bench.timing import Row, check_agreement, slowest_call
 
 
 def test_reports_rows_beside_their_peers(monkeypatch):
-    monkeypatch.setattr(sogp, "cases", lambda: sogp.beside_blas(100, 6, 2))
-    monkeypatch.setattr(index, "cases", lambda: [Row("alone", 2e-3, note="no peer")])
-    result = json.loads(json.dumps(command.run(["sogp", "index"])))
-    update = result["rows"][0]
+    monkeypatch.setattr(sogp, "cases", lambda _: sogp.beside_blas(100, 6, 2))
+    monkeypatch.setattr(index, "cases", lambda _: [Row("alone", 2e-3, note="no peer")])
+    result = json.loads(json.dumps(command.run(["sogp", "index"], Options())))
+    update, summary = result["rows"][0], result["summary"][0]
     assert update["ratio"] == update["peers"]["SciPy BLAS"] / update["seconds"]
-    assert command.render(result).split()[-5:] == ["alone", "2.00", "ms", "(no", "peer)"]
+    assert (summary["work"], summary["least"]) == ("sogp, full update", update["ratio"])
+    assert "alone 2.00 ms (no peer)" in " ".join(command.render(result).split())
+
+
+def test_every_neighbor_search_agrees_on_a_log(tmp_path, monkeypatch):
+    monkeypatch.setattr(index, "MOST_QUERIES", 4)
+    monkeypatch.setattr(index, "LEAST_BATCH", 4)
+    rng = np.random.default_rng(0)
+    lines = [f"{a},stuck,7,{b}\n" for a, b in rng.normal(5, 3, (50, 2))]
+    (tmp_path / "log.csv").write_text("".join(["a,word,constant,b\n", *lines]))
+    readings = data.read_log(tmp_path / "log.csv")
+    np.testing.assert_allclose(readings.std(axis=0), [1, 1])
+    with threadpool_limits(1):
+        assert len(list(index.searches(rng, "log", readings))) == 8
+
+
+def test_a_log_without_numbers_is_refused(tmp_path):
+    (tmp_path / "log.csv").write_text("a;b\n" + "1;2\n" * 20)
+    with pytest.raises(ValueError, match="column of numbers"):
+        data.read_log(tmp_path / "log.csv")
+
+
+def test_the_slowest_call_is_one_that_is_slow_in_every_run(monkeypatch):
+    clock, runs = [0.0], iter([(1, 90), (80, 3), (2, 4)])
+    monkeypatch.setattr("time.perf_counter", lambda: clock[0])
+
+    def start():
+        costs = next(runs)
+        return lambda i: clock.insert(0, clock[0] + costs[i])
+
+    assert slowest_call(start, [(0,), (1,)]) == 3
 
 
 def test_an_unknown_subject_is_named():
     with pytest.raises(ValueError, match="'tree': choose from index"):
-        command.run(["tree"])
+        command.run(["tree"], Options())
 
 
 def test_differing_answers_stop_the_run():

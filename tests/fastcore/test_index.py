@@ -37,9 +37,27 @@ def test_matches_brute_force_as_points_come_and_go(shape, dims, capacity, seed):
         index.remove(rng.permutation(np.flatnonzero(live))[: rng.integers(capacity)])
         live[:] = False
         live[index.query(supply[0], len(index))[1]] = True
-        for k in (1, 2, 16, 40, 100):
+        for k in (1, 2, 16, 17, 128, 129):
             x = rng.choice(supply) + rng.choice([0, 0.01, 1]) * rng.normal(size=dims)
             assert_exact(index, points, live, x, min(k, len(index)))
+
+
+@pytest.mark.parametrize("k", [1, 5, 30, 150])
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda points: points,
+        lambda points: points.round(),  # ties
+        lambda points: points * 1e-21,  # squares underflow
+        lambda points: np.vstack([points[:1] + 3000, points[1:]]),  # far from the first point
+    ],
+)
+def test_rows_that_share_a_sweep_get_the_answers_that_each_gets_alone(spoil, k):
+    points, x = np.split(spoil(np.random.default_rng(k).uniform(-2, 2, (4140, 21))), [4000])
+    index = NeighborIndex(21, 4000)
+    index.add(points)
+    distances, ids = zip(*(index.query(row, k) for row in x), strict=True)
+    np.testing.assert_equal(index.query(x, k), (np.array(distances), np.array(ids)))
 
 
 def test_removes_exactly_the_named_points_and_reuses_their_ids():

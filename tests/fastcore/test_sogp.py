@@ -112,3 +112,13 @@ def test_very_heavy_samples_do_not_make_it_diverge(capacity):
     model.learn(x, y, weight=1e9)
     assert model.stats["healthy"]
     assert abs(model.predict(x[-10:]) - y[-10:]).max() < 0.5
+
+
+@pytest.mark.parametrize("capacity", [5, 95, 230])
+def test_the_posterior_of_rows_is_that_of_each_row(capacity):
+    x, queries = np.split(np.random.default_rng(0).uniform(-2, 2, (453, 4)), [400])
+    model = SOGP(4, 3, capacity)
+    model.learn(x, np.sin(x[:, :3]))
+    means, variances = model.posterior(queries)
+    np.testing.assert_array_equal(means, model.predict(queries))
+    np.testing.assert_allclose(variances, [model.posterior(row)[1] for row in queries], atol=1e-9)

@@ -17,7 +17,10 @@ x, queries = rng.uniform(-1, 1, (2, 1500, 9))
 y, queries = np.sin(x[:, :3]), queries[:50]
 index = core.NeighborIndex(9, 1500)
 index.add(x)
-results = {f"k{k}": index.query(queries, k) for k in (1, 3, 16, 41, 70)}
+results = {f"k{k}": index.query(queries, k) for k in (1, 3, 16, 41, 150)}
+wide = core.NeighborIndex(25, 1500)
+wide.add(rng.uniform(-1, 1, (1500, 25)))
+results["packet"] = wide.query(rng.uniform(-1, 1, (70, 25)), 3)
 for kind in (core.WeightedAverage, core.LocalLinear, core.SOGP, core.LWPR):
     model = kind(9, 3, 100 if kind is core.SOGP else 1500)
     model.learn(x, y)

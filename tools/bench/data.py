@@ -1,5 +1,7 @@
 """Seeded inputs for the benchmarks, with a spread of about 1 in every dimension."""
 
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,6 +24,16 @@ def duplicates(rng: np.random.Generator, count: int, dims: int) -> Floats:
     """A trajectory that stands still half of the time."""
     moving = np.arange(count) // (count // 20) % 2
     return trajectory(rng, count, dims)[np.cumsum(moving)]
+
+
+def read_log(path: Path) -> Floats:
+    """The columns of a CSV file that hold varying numbers below its header, standardised."""
+    with path.open(encoding="utf-8-sig") as file:
+        table = np.genfromtxt(file, delimiter=",", skip_header=1, ndmin=2)
+    table = table[:, np.isfinite(table).all(axis=0) & (table != table[:1]).any(axis=0)]
+    if len(table) < 16 or not table.size:
+        raise ValueError(f"{path} needs 16 rows or more, and a column of numbers that vary")
+    return (table - table.mean(axis=0)) / table.std(axis=0)
 
 
 def near(rng: np.random.Generator, points: Floats, count: int, spread: float = 0.05) -> Floats:

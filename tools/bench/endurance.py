@@ -1,4 +1,4 @@
-"""A million ticks of smooth 30 Hz data: do memory and time stay flat, and variances positive?"""
+"""Hours of smooth 30 Hz data: do memory and time stay flat, and variances positive?"""
 
 import tracemalloc
 from collections.abc import Iterator
@@ -11,9 +11,9 @@ import numpy as np
 from ...fastcore import LWPR, SOGP, LocalLinear, WeightedAverage
 from . import data
 from .data import Floats
+from .options import Options
 from .timing import OURS, ROUNDS, Row, race
 
-UPDATES = 1_000_000
 EARLY = 120_000  # by when the lazy learners are full
 TIMED = 2000 * ROUNDS
 INPUTS, OUTPUTS = 6, 2
@@ -49,15 +49,16 @@ def wear(model: Any, x: Floats, y: Floats) -> Wear:
         tracemalloc.stop()
 
 
-def cases() -> Iterator[Row]:
-    x, y = stream(UPDATES + TIMED)
-    fresh = list(zip(x[UPDATES:], y[UPDATES:], strict=True))
+def cases(options: Options) -> Iterator[Row]:
+    updates = 1_000_000 if options.long else 150_000
+    x, y = stream(updates + TIMED)
+    fresh = list(zip(x[updates:], y[updates:], strict=True))
     out = np.empty(OUTPUTS)
     for kind in (WeightedAverage, LocalLinear, SOGP, LWPR):
         model = kind(INPUTS, OUTPUTS)
         first = wear(model, x[:EARLY], y[:EARLY])
         early = model.copy()
-        rest = wear(model, x[EARLY:UPDATES], y[EARLY:UPDATES])
+        rest = wear(model, x[EARLY:updates], y[EARLY:updates])
         note = (
             f"size {len(early):,} then {len(model):,} of {model.capacity:,};"
             f" {model.nbytes / 1e6:.1f} MB, {first.bytes_gained + rest.bytes_gained} bytes gained"
@@ -70,7 +71,7 @@ def cases() -> Iterator[Row]:
             )
         # The young and the old model take turns, so a busy machine slows both alike.
         timed = race(
-            f"{kind.__name__}: predict and learn after {UPDATES:,}",
+            f"{kind.__name__}: predict and learn after {updates:,}",
             {
                 OURS: (partial(tick, model, out), fresh),
                 f"itself after {EARLY:,}": (partial(tick, early, out), fresh),

@@ -1,75 +1,98 @@
-"""The neighbour index, grown point by point, beside k-d trees built from all points at once."""
+"""The neighbour index, grown point by point, beside searches built from all points at once."""
 
 import itertools
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from ...fastcore import NeighborIndex
 from . import data
-from .timing import OURS, ROUNDS, Calls, Row, check_agreement, race, time_calls
-from .trees import TREES
+from .data import Floats
+from .options import Options
+from .timing import OURS, ROUNDS, Calls, Row, check_agreement, race, slowest_call, time_calls
+from .trees import TREES, Search, build_searches
 
-SIZES = [2_000, 100_000, 1_000_000]
-SECONDS_A_ROUND = 0.006  # for the slowest peer; sets the number of queries
+MOST_QUERIES = 1000  # in a round
+LEAST_BATCH = 128  # which faiss needs to reach its speed
+SECONDS_A_ROUND = 0.004  # for the quickest peer; sets the number of queries
+HOPELESS = 2.5  # a peer this many times slower than the quickest in a heat does not race
 
 
-def cases() -> Iterator[Row]:
+def cases(options: Options) -> Iterator[Row]:
     rng = np.random.default_rng(1)
-    for size, dims in itertools.product(SIZES, (6, 22)):
-        shapes = [data.trajectory, data.uniform, data.duplicates]
-        for shape in shapes[: 1 if size == SIZES[-1] else None]:
-            points = shape(rng, size, dims)
-            index = NeighborIndex(dims, size)
-            index.add(points)
-            trees = {name: kind.build(points.astype(kind.dtype)) for name, kind in TREES.items()}
-            spreads = {"near": 0.05}
-            if shape is data.trajectory and size < SIZES[-1]:
-                spreads["far"] = 1.0
-            for (where, spread), k in itertools.product(spreads.items(), (1, 16)):
-                case = f"{size:,} x {dims}, {shape.__name__}, {where}, k = {k}"
-                yield from queries(case, index, trees, data.near(rng, points, 14_000, spread), k)
+    if options.log:
+        readings = data.read_log(options.log)
+        for dims in sorted({min(dims, readings.shape[1]) for dims in (6, 22)}):
+            yield from searches(rng, "real log", readings[:, :dims])
+    sizes = [2_000, 100_000, 1_000_000] if options.long else [2_000, 100_000]
+    shapes = [data.trajectory, data.uniform, data.duplicates]
+    for size, dims, shape in itertools.product(sizes, (6, 22), shapes):
+        yield from searches(rng, shape.__name__, shape(rng, size, dims))
     for dims in (6, 22):
         yield from additions(data.trajectory(rng, 100_000 + 50 * ROUNDS, dims))
 
 
+def searches(rng: np.random.Generator, name: str, points: Floats) -> Iterator[Row]:
+    size, dims = points.shape
+    index = NeighborIndex(dims, size)
+    index.add(points)  # which inserts them one at a time
+    peers = build_searches(points)
+    for (where, spread), k in itertools.product({"near": 0.05, "far": 1.0}.items(), (1, 16)):
+        case = f"{size:,} x {dims}, {name}, {where}, k = {k}"
+        x = data.near(rng, points, 2 * ROUNDS * MOST_QUERIES, spread)
+        check_answers(case, points, index, peers, x[-4:], k)
+        yield from queries(case, index, peers, x, k)
+
+
+def check_answers(
+    case: str, points: Floats, index: NeighborIndex, peers: dict[str, Search], x: Floats, k: int
+) -> None:
+    """By the true distances of the points named, since ties may name different ones."""
+    ours = np.square(index.query(x, k)[0])
+    for name, peer in peers.items():
+        ids = peer.query(x.astype(peer.dtype), k, *peer.options)[1].reshape(len(x), k)
+        theirs = np.square(points[ids] - x[:, None]).sum(axis=2)
+        check_agreement(f"{case}, {name}", ours, theirs, 1e-4 * (1 + ours.max()))
+
+
 def queries(
-    case: str, index: NeighborIndex, trees: dict[str, Any], x: data.Floats, k: int
+    case: str, index: NeighborIndex, peers: dict[str, Search], x: Floats, k: int
 ) -> Iterator[Row]:
-    slowest = 0.0
-    for name, tree in trees.items():
-        sample = x[-8:].astype(TREES[name].dtype)
-        check_agreement(case, index.query(sample, k)[0], tree.query(sample, k)[0], 1e-5)
-        slowest = max(slowest, time_calls(tree.query, [(sample, k)]) / len(sample))
-    count = int(np.clip(SECONDS_A_ROUND / slowest, 16, len(x) // (2 * ROUNDS)))
-    one_by_one, batches = x[: 2 * ROUNDS * count].reshape(2, ROUNDS, count, -1)
+    singles, rows = np.split(x, 2)
+    quickest, finalists = heat(peers, singles[-12:, None], k)
+    singles = singles[: ROUNDS * int(np.clip(SECONDS_A_ROUND / quickest, 8, MOST_QUERIES))]
+    ours = [(row, k) for row in singles]
+    contestants = {name: peers[name].calls(singles[:, None], k) for name in finalists}
+    row = race(f"one query: {case}", {OURS: (index.query, ours), **contestants})
+    yield row.with_worst(slowest_call(lambda: index.query, ours))
 
-    single: dict[str, Calls] = {OURS: (index.query, [(row, k) for row in np.vstack(one_by_one)])}
-    batched: dict[str, Calls] = {OURS: (index.query, [(rows, k) for rows in batches])}
-    for name, tree in trees.items():
-        rows = np.vstack(one_by_one).astype(TREES[name].dtype)
-        single[name] = tree.query, [(row, k) for row in rows]
-        batched[name] = tree.query, [(rows, k) for rows in batches.astype(TREES[name].dtype)]
-        if name.startswith("pykdtree"):
-            single[name] = tree.query, [(row[None], k) for row in rows]
-    yield race(f"one query: {case}", single)
-    yield race(f"batched: {case}", batched, items=count)
+    # Only faiss gains much from a larger batch, so it always races.
+    quickest, finalists = heat(peers, rows[-24:].reshape(2, 12, -1), k)
+    count = int(np.clip(12 * SECONDS_A_ROUND / quickest, LEAST_BATCH, MOST_QUERIES))
+    batches = rows[: ROUNDS * count].reshape(ROUNDS, count, -1)
+    contestants = {name: peers[name].calls(batches, k) for name in [*finalists, "faiss flat"]}
+    ours = [(batch, k) for batch in batches]
+    yield race(f"batched: {case}", {OURS: (index.query, ours), **contestants}, items=count)
 
 
-def additions(points: data.Floats) -> Iterator[Row]:
+def heat(peers: dict[str, Search], batches: Floats, k: int) -> tuple[float, list[str]]:
+    """The quickest peer's seconds a call, and those who might win."""
+    times = {
+        name: min(time_calls(*peer.calls(half, k)) for half in np.split(batches, 2))
+        for name, peer in peers.items()
+    }
+    quickest = min(times.values())
+    return quickest, [name for name in peers if times[name] < HOPELESS * quickest]
+
+
+def additions(points: Floats) -> Iterator[Row]:
     old, new = np.split(points, [100_000])
     dims = points.shape[1]
-    # The least of three identical runs leaves out interruptions, and keeps every real cost.
-    runs = []
-    for _ in range(3):
-        index = NeighborIndex(dims, len(points))
-        runs.append([time_calls(index.add, [(point,)]) for point in old])
-    yield Row(f"slowest of 100,000 insertions, {dims} dimensions", float(np.min(runs, 0).max()))
+    index, each = NeighborIndex(dims, len(points)), [(point,) for point in old]
+    worst = slowest_call(lambda: NeighborIndex(dims, len(points)).add, each)
+    yield Row(f"one insertion: up to 100,000 x {dims}", time_calls(index.add, each), worst=worst)
 
-    index = NeighborIndex(dims, len(points))
-    index.add(old)
     contestants: dict[str, Calls] = {OURS: (index.add, [(p,) for p in np.split(new, ROUNDS)])}
-    for name, kind in TREES.items():
-        contestants[name] = kind.build, [(points[:100_050].astype(kind.dtype),)] * ROUNDS
-    yield race(f"add 50 to 100,000 x {dims}", contestants)
+    for name, build in TREES.items():
+        contestants[name] = build, [(points[:100_050].astype(np.float32),)] * ROUNDS
+    yield race(f"add 50 points: to 100,000 x {dims}", contestants)

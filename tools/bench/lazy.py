@@ -11,23 +11,24 @@ from scipy.linalg.lapack import dposv  # pyright: ignore[reportAttributeAccessIs
 from ...fastcore import LocalLinear, WeightedAverage
 from . import data
 from .data import Floats
-from .timing import OURS, ROUNDS, Calls, Row, check_agreement, race
-from .trees import TREES
+from .options import Options
+from .timing import OURS, ROUNDS, Calls, Row, check_agreement, race, slowest_call
+from .trees import Search, build_searches
 
 
-def neighborhood(tree: Any, query: Floats, k: int) -> tuple[Any, Floats]:
-    distances, ids = tree.query(query, k)
-    squared = np.square(distances[0], dtype=np.float64)
+def neighborhood(search: Search, query: Floats, k: int) -> tuple[Any, Floats]:
+    distances, ids = search.query(query, k, *search.options)
+    squared = distances[0].astype(np.float64) if search.squared else np.square(distances[0])
     return ids[0], np.exp((squared[0] - squared) * (2 / squared[-1]))
 
 
-def weighted_average(tree: Any, x: Floats, y: Floats, query: Floats) -> Floats:
-    ids, w = neighborhood(tree, query, 20)
+def weighted_average(search: Search, x: Floats, y: Floats, query: Floats) -> Floats:
+    ids, w = neighborhood(search, query, 20)
     return w.dot(y.take(ids, 0)) / w.sum()
 
 
-def local_linear(tree: Any, x: Floats, y: Floats, query: Floats) -> Floats:
-    ids, w = neighborhood(tree, query, 40)
+def local_linear(search: Search, x: Floats, y: Floats, query: Floats) -> Floats:
+    ids, w = neighborhood(search, query, 40)
     offsets, shares = x.take(ids, 0), w / w.sum()
     centre = shares.dot(offsets)
     offsets -= centre
@@ -37,7 +38,7 @@ def local_linear(tree: Any, x: Floats, y: Floats, query: Floats) -> Floats:
     return (shares + dposv(normal, query[0] - centre)[1].dot(weighted)).dot(y.take(ids, 0))
 
 
-def cases() -> Iterator[Row]:
+def cases(options: Options) -> Iterator[Row]:
     rng = np.random.default_rng(2)
     learners: dict[Any, Callable[..., Floats]] = {
         WeightedAverage: weighted_average,
@@ -46,21 +47,27 @@ def cases() -> Iterator[Row]:
     for size, dims in itertools.product((2_000, 100_000), (6, 22)):
         x = data.trajectory(rng, size, dims)
         y = data.targets(rng, x, 2)
-        trees = {name: kind.build(x.astype(kind.dtype)) for name, kind in TREES.items()}
+        searches = build_searches(x)
         for learner, peer in learners.items():
             case = f"{learner.__name__}: {size:,} x {dims}"
             model = learner(dims, 2, size)
             model.learn(x, y)
-            queries = data.near(rng, x, 300 * ROUNDS)
-            contestants: dict[str, Calls] = {OURS: (model.predict, [(q,) for q in queries])}
-            for name, tree in trees.items():
-                predict = partial(peer, tree, x, y)
-                arguments = [(q[None],) for q in queries.astype(TREES[name].dtype)]
+            queries = data.near(rng, x, 100 * ROUNDS)
+            ours = [(q,) for q in queries]
+            contestants: dict[str, Calls] = {OURS: (model.predict, ours)}
+            for name, search in searches.items():
+                predict = partial(peer, search, x, y)
+                arguments = [(q[None],) for q in queries.astype(search.dtype)]
                 theirs = [predict(*each) for each in arguments[:20]]
                 check_agreement(case, model.predict(queries[:20]), theirs, 1e-4)
                 contestants[f"{name} and NumPy"] = predict, arguments
-            yield race(case, contestants)
+            yield race(case, contestants).with_worst(slowest_call(lambda m=model: m.predict, ours))
             if learner is LocalLinear and size == 100_000:
-                samples = list(zip(queries, data.targets(rng, queries, 2), strict=True))
-                yield race(f"learn when full: {size:,} x {dims}", {OURS: (model.learn, samples)})
-                yield race(f"copy: {size:,} x {dims}", {OURS: (model.copy, [()] * ROUNDS)})
+                yield from upkeep(model, queries, data.targets(rng, queries, 2))
+
+
+def upkeep(model: LocalLinear, x: Floats, y: Floats) -> Iterator[Row]:
+    case, samples = f"{len(model):,} x {model.inputs}", list(zip(x, y, strict=True))
+    worst = slowest_call(lambda: model.copy().learn, samples)
+    yield race(f"learn when full: {case}", {OURS: (model.learn, samples)}).with_worst(worst)
+    yield race(f"copy: {case}", {OURS: (model.copy, [()] * ROUNDS)})

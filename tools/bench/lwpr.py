@@ -6,10 +6,11 @@ import numpy as np
 
 from ...fastcore import LWPR
 from . import data
+from .options import Options
 from .timing import OURS, ROUNDS, Row, race
 
 # Inputs and init_d, chosen to give about 100 and 1,000 fields.
-SETTINGS = [(6, 0.9), (6, 3.0), (21, 0.085), (21, 0.23)]
+SETTINGS = [(6, 0.82), (6, 2.8), (21, 0.108), (21, 0.18)]
 METRIC_RATE = 1.0  # slow enough to keep those counts
 TRAINING = 8000
 
@@ -20,7 +21,7 @@ def problem(inputs: int) -> tuple[data.Floats, data.Floats]:
     return x, data.targets(rng, x, 1)
 
 
-def cases() -> Iterator[Row]:
+def cases(options: Options) -> Iterator[Row]:
     for inputs, init_d in SETTINGS:
         x, y = problem(inputs)
         model = LWPR(inputs, 1, 2000, init_d, metric_rate=METRIC_RATE)

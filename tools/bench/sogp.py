@@ -8,7 +8,8 @@ import numpy as np
 from ...fastcore import SOGP
 from . import data
 from .blas_sogp import BlasSOGP
-from .timing import OURS, ROUNDS, Row, check_agreement, race
+from .options import Options
+from .timing import OURS, ROUNDS, Row, check_agreement, race, slowest_call
 
 PEER = "SciPy BLAS"
 UPDATES_A_ROUND = {100: 400, 500: 60, 2000: 5}
@@ -22,10 +23,11 @@ def novel_samples(count: int, inputs: int, outputs: int) -> list[tuple[data.Floa
     return list(zip(x, growth * rng.choice([-1, 1], (count, outputs)), strict=True))
 
 
-def cases() -> Iterator[Row]:
+def cases(options: Options) -> Iterator[Row]:
     for capacity, (inputs, outputs) in itertools.product(UPDATES_A_ROUND, [(6, 2), (30, 23)]):
         yield from beside_blas(capacity, inputs, outputs)
-    yield largest(3000)
+    for capacity in (3000, 5000, 7000) if options.long else (3000,):
+        yield large(capacity)
 
 
 def beside_blas(capacity: int, inputs: int, outputs: int) -> Iterator[Row]:
@@ -36,7 +38,13 @@ def beside_blas(capacity: int, inputs: int, outputs: int) -> Iterator[Row]:
         ours.learn(*sample)
         peer.learn(*sample)
     timed = samples[capacity:]
-    yield race(f"full update: {case}", {OURS: (ours.learn, timed), PEER: (peer.learn, timed)})
+    worst = slowest_call(lambda: ours.copy().learn, timed)
+    # Reading and writing as many bytes as the two triangles, and nothing else.
+    memory = np.ones(capacity * capacity)
+    sweeps = np.negative, [(memory, memory)] * count
+    row = race("", {OURS: (ours.learn, timed), PEER: (peer.learn, timed), "sweep": sweeps})
+    note = f"{row.peers.pop('sweep') / row.seconds:.0%} of memory bandwidth"
+    yield Row(f"full update: {case}", row.seconds, row.peers, note, worst)
 
     x, out = data.near(np.random.default_rng(4), ours.basis(), 500), np.empty(outputs)
     room = np.empty((2, len(x), capacity + 1))
@@ -53,20 +61,22 @@ def beside_blas(capacity: int, inputs: int, outputs: int) -> Iterator[Row]:
         },
     )
     yield race(
-        f"the same, batched: {case}",
+        f"batched mean and variance: {case}",
         {OURS: (ours.posterior, [(x,)] * ROUNDS), PEER: (peer.predict_rows, [(x, room)] * ROUNDS)},
         items=len(x),
     )
 
 
-def largest(capacity: int) -> Row:
+def large(capacity: int) -> Row:
     samples = novel_samples(capacity + 3 * ROUNDS, 30, 23)
-    model = SOGP(30, 23, capacity)
+    model, out = SOGP(30, 23, capacity), np.empty(23)
     for sample in samples[:capacity]:
         model.learn(*sample)
-    # Reading and writing as many bytes as the two triangles, and nothing else.
-    memory = np.ones(capacity * capacity)
-    sweeps = [(memory, memory)] * (3 * ROUNDS)
-    row = race("", {OURS: (model.learn, samples[capacity:]), "sweep": (np.negative, sweeps)})
-    note = f"{30 * row.seconds:.0%} of a core at 30 Hz; {row.ratio:.0%} of NumPy's memory bandwidth"
-    return Row(f"full update: P = {capacity}, 30 in, 23 out", row.seconds, note=note)
+
+    def tick(x: data.Floats, y: data.Floats) -> None:
+        model.assess(x, out)
+        model.learn(x, y)
+
+    seconds = race("", {OURS: (tick, samples[capacity:])}).seconds
+    note = f"{30 * seconds:.0%} of a core at 30 Hz"
+    return Row(f"predict and update: P = {capacity}, 30 in, 23 out", seconds, note=note)

@@ -3,7 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,10 @@ class Row:
     seconds: float
     peers: dict[str, float] = field(default_factory=dict)
     note: str = ""
+    worst: float | None = None  # seconds, of our slowest single call
+
+    def with_worst(self, seconds: float) -> "Row":
+        return replace(self, worst=seconds)
 
     @property
     def ratio(self) -> float | None:
@@ -35,6 +39,23 @@ def time_calls(function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]
     for each in arguments:
         function(*each)
     return (time.thread_time() - start) / len(arguments)
+
+
+def slowest_call(
+    start: Callable[[], Callable[..., Any]], arguments: Sequence[tuple[Any, ...]]
+) -> float:
+    """Seconds of the slowest call, to a function that `start` makes afresh for each of three runs.
+
+    A call counts for the least of its three times, which leaves out interruptions.
+    """
+    times = np.empty((3, len(arguments)))
+    for run in times:
+        function = start()
+        for i, each in enumerate(arguments):
+            before = time.perf_counter()
+            function(*each)
+            run[i] = time.perf_counter() - before
+    return float(times.min(axis=0).max())
 
 
 def race(case: str, contestants: dict[str, Calls], items: int = 1) -> Row:

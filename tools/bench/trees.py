@@ -1,24 +1,66 @@
-"""The peers' k-d trees, at each of the settings that is fastest somewhere."""
+"""The peers' exact neighbour searches, at each of the settings that is fastest somewhere."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import faiss
+import napf
 import numpy as np
 from pykdtree.kdtree import KDTree as PyKDTree  # pyright: ignore[reportMissingImports]
 from scipy.spatial import cKDTree  # pyright: ignore[reportAttributeAccessIssue]
 
+from .data import Floats
+from .timing import Calls
+
 
 @dataclass(frozen=True)
-class TreeKind:
-    build: Callable[[Any], Any]
-    dtype: type
+class Search:
+    """`query(rows, k, *options)` returns distances, `squared` or not, and ids."""
+
+    query: Callable[..., Any]
+    options: tuple[Any, ...] = ()
+    squared: bool = True
+    dtype: type = np.float32
+
+    def calls(self, batches: Floats, k: int) -> Calls:
+        return self.query, [(rows, k, *self.options) for rows in batches.astype(self.dtype)]
 
 
-TREES = {
-    "pykdtree (leaf 16)": TreeKind(partial(PyKDTree, leafsize=16), np.float32),
-    "pykdtree (leaf 64)": TreeKind(partial(PyKDTree, leafsize=64), np.float32),
-    "SciPy (median)": TreeKind(partial(cKDTree, leafsize=16), np.float64),
-    "SciPy (midpoint)": TreeKind(partial(cKDTree, leafsize=48, balanced_tree=False), np.float64),
+def pykdtree(points: Any, leaf: int) -> Search:
+    return Search(PyKDTree(points, leafsize=leaf).query, (0, None, True))
+
+
+def nanoflann(points: Any, leaf: int) -> Search:
+    tree: Any = napf.KDT(points, leaf_size=leaf).core_tree  # quicker than its Python wrapper
+    return Search(tree.knn_search, (1,))
+
+
+def scipy(points: Any, leaf: int, balanced: bool) -> Search:
+    tree = cKDTree(points, leafsize=leaf, balanced_tree=balanced)
+    return Search(tree.query, squared=False, dtype=np.float64)
+
+
+def faiss_flat(points: Any) -> Search:
+    # By default only a very large batch goes through BLAS, which is quicker for ours too.
+    faiss.cvar.distance_compute_blas_threshold = 100
+    index: Any = faiss.IndexFlatL2(points.shape[1])
+    index.add(points)
+    return Search(index.search)
+
+
+# Each takes single-precision points.
+TREES: dict[str, Callable[[Any], Search]] = {
+    "pykdtree (leaf 16)": partial(pykdtree, leaf=16),
+    "pykdtree (leaf 64)": partial(pykdtree, leaf=64),
+    "napf (leaf 10)": partial(nanoflann, leaf=10),
+    "napf (leaf 40)": partial(nanoflann, leaf=40),
+    "SciPy (median)": partial(scipy, leaf=16, balanced=True),
+    "SciPy (midpoint)": partial(scipy, leaf=48, balanced=False),
 }
+
+
+def build_searches(points: Floats) -> dict[str, Search]:
+    single = points.astype(np.float32)
+    return {name: build(single) for name, build in (TREES | {"faiss flat": faiss_flat}).items()}
