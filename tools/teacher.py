@@ -16,6 +16,7 @@ from ..controller.link import messages as m
 from ..controller.link.address import parse_address
 from ..controller.link.keys import default_key_path, read_key
 from ..controller.link.signing import LinkError, VersionError, WrongKeyError
+from ..controller.policy.recipe import Learner
 from ..controller.records import from_plain
 from ..controller.skill.runs import Lesson, RunInfo, new_id, tick_layout
 from ..controller.tasks.spec import PERIOD
@@ -40,8 +41,14 @@ class Teacher:
     """
 
     def __init__(
-        self, robot: str, key: str | os.PathLike[str] | None = None, timeout: float = 5.0
+        self,
+        robot: str,
+        key: str | os.PathLike[str] | None = None,
+        timeout: float = 5.0,
+        name: str = "",
     ) -> None:
+        """Lessons carry `name`, so that the robot can weigh one teacher against another."""
+        self.name = name
         self._address = parse_address(robot)
         self._key = read_key(key or default_key_path())
         self._timeout = timeout
@@ -63,11 +70,16 @@ class Teacher:
 
     # Whole runs
 
-    def practice(self, seconds: float | None = None, laps: float | None = None) -> Run:
-        """Let the policy drive until time or laps are up, or it stops; return once at rest."""
+    def practice(
+        self, seconds: float | None = None, laps: float | None = None, on_trial: str = ""
+    ) -> Run:
+        """Let the policy drive until time or laps are up, or it stops; return once at rest.
+
+        A source that is `on_trial` drives this run wherever it can, so that a rating judges it.
+        """
         if seconds is None and laps is None:
             raise ValueError("practice needs a limit: give seconds or laps")
-        run = self.arm("policy", seconds=seconds, laps=laps)
+        run = self.arm("policy", seconds, laps, on_trial)
         return self._follow(run, lambda telemetry: self.pulse(ticks=LOCKSTEP_STRIDE))
 
     def demonstrate(self, sticks: Sticks, seconds: float | None = None, teach: bool = True) -> Run:
@@ -103,8 +115,11 @@ class Teacher:
         driver: Literal["teacher", "policy"],
         seconds: float | None = None,
         laps: float | None = None,
+        on_trial: str = "",
     ) -> RunInfo:
-        return self.request(m.Arm(*self._fresh_echo(), driver, seconds, laps))
+        if on_trial:
+            self.ask(m.PrepareTrial(on_trial))
+        return self.request(m.Arm(*self._fresh_echo(), driver, seconds, laps, self.name, on_trial))
 
     def resume(self) -> None:
         self.request(m.Resume(*self._echo()))
@@ -170,7 +185,7 @@ class Teacher:
         self, run: str, start: int, stop: int, operator: str, parameter: str, id: str | None = None
     ) -> Lesson:
         """Advise on ticks `start` to `stop - 1`; returns once it is stored and in effect."""
-        return self.ask(m.Advise(id or new_id(), run, start, stop, operator, parameter))
+        return self.ask(m.Advise(id or new_id(), run, start, stop, operator, parameter, self.name))
 
     def preview(
         self, run: str, start: int, stop: int, operator: str, parameter: str
@@ -192,7 +207,19 @@ class Teacher:
         """Each lesson's share in what the robot would now do at that tick."""
         return self.ask(m.Explain(run, tick)).shares
 
+    def rate(self, run: str, reward: float | None = None) -> Lesson:
+        """Say how a run went, from 0 to 1, or leave it to the task's own measure."""
+        return self.ask(m.Rate(run, reward))
+
+    def set_learner(self, name: Learner) -> None:
+        """Derive the model anew from the same lessons; returns once that is done."""
+        self.ask(m.SetLearner(name))
+
     # Looking
+
+    def sources(self) -> list[m.Source]:
+        """Each teacher's each kind of lesson, and the weight that ratings have earned it."""
+        return list(self.ask(m.ListSources()).sources)
 
     def describe(self) -> m.Description:
         return self.ask(m.Describe(), self._timeout)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 
 from ...drivers.interface import Driver, Simulator
 from ..link.address import parse_address
@@ -49,8 +50,11 @@ def _open_desk(task: Task, settings: Settings, parts: ExitStack) -> Desk | Close
     recipe = Recipe(settings.learner) if settings.learner else Recipe()
     try:
         skill = parts.enter_context(open_skill(settings.skill, task, recipe))
-        if settings.learner not in (None, skill.recipe.learner):
-            raise ValueError(f"{skill.path} already has the learner {skill.recipe.learner}")
+        if settings.learner and settings.learner != skill.recipe.learner:
+            log.warning(
+                "The learner was %s, and is now %s.", skill.recipe.learner, settings.learner
+            )
+            skill.put_recipe(replace(skill.recipe, learner=settings.learner))
         task.spec = skill.task  # its mirror, steps and clamp are those it was taught with
         return parts.enter_context(closing(Desk(skill, settings.lockstep, task)))
     except StorageError as error:

@@ -22,7 +22,7 @@ class Settings:
     skill: Path
     driver: str
     task: str | Path | None = None  # None: the skill's own, or the first that fits the robot
-    learner: Learner | None = None  # of a new skill
+    learner: Learner | None = None  # None: the skill's own
     listen: str = "127.0.0.1"
     key: Path = field(default_factory=default_key_path)
     speed_cap: float | None = None  # m/s; None: walking pace on a real base, none in simulation

@@ -74,7 +74,6 @@ def test_a_mistake_is_one_line_and_changes_nothing(skill, circuit, tmp_path):
         ((*robot, "sim:racetrack", circuit), "not a Pacenote skill"),
         ((*robot, "sim:moon", "new"), "unknown driver"),
         ((*robot, "sim:racetrack", "new", "--task", "dance"), "unknown task"),
-        ((*robot, "sim:racetrack", skill, "--learner", "sogp"), "already has the learner"),
     ]:
         assert cause in mistake(*arguments, cwd=tmp_path)
     assert (skill.read_bytes(), circuit.read_bytes()) == before

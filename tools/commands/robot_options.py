@@ -21,7 +21,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--config", metavar="FILE", type=Path, help="these settings as TOML; options win")
     add("--driver", metavar="SPEC", help="the body, such as sim:racetrack")
     add("--task", metavar="NAME_OR_FILE", help="default: the skill's own, or the first that fits")
-    add("--learner", choices=LEARNERS, help=f"for a new skill; default {LEARNERS[0]}")
+    add("--learner", choices=LEARNERS, help=f"default: the skill's own, or {LEARNERS[0]}")
     add(
         "--listen",
         metavar="HOST[:PORT]",
