@@ -8,6 +8,7 @@ from pacenote.controller.policy.trainer import Trainer
 from pacenote.controller.skill.file import SkillFile
 from pacenote.controller.skill.fitting import open_skill, stored_task
 from pacenote.controller.tasks.catalog import make_task
+from pacenote.controller.tasks.task_file import read_task
 from pacenote.drivers.interface import Laser
 from pacenote.drivers.laser_base import laser_body
 from support.bags import FORMATS, BagWriter
@@ -127,3 +128,20 @@ def test_real_bags(shell, shared_data, name, seconds):
     report = shell.json("import", "skill", shared_data / "logs" / name)
     assert report["samples"] / 30 == pytest.approx(seconds, abs=0.5)
     assert (sorted(report["observed"]), report["acted"]) == (["/odom", "/scan"], ["/cmd_vel"])
+
+
+def test_a_bags_export_comes_back_but_cannot_be_rederived(shell):
+    shell.json("import", "skill", drive().save(shell.folder / "drive"))
+    values = shell.values()
+    shell.json("export", "skill", "out")
+    assert "cannot be rederived" in shell.text("import", "skill", "out/points.csv")
+    assert np.array_equal(shell.values(), values)
+    with SkillFile(shell.folder / "skill") as skill:
+        task = stored_task(skill)
+    assert read_task(shell.folder / "out" / "task.toml") == task.declaration
+    changed = make_task(replace(task.declaration, name="other"), task.body)
+    with pytest.raises(ValueError, match="no raw sensors"):
+        open_skill(shell.folder / "skill", changed)
+    shell.json("undo", "skill")
+    with open_skill(shell.folder / "skill", changed) as skill:
+        assert len(Trainer(skill).model) == len(values)

@@ -1,5 +1,8 @@
 import csv
+import io
 import re
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -89,3 +92,21 @@ def test_text_never_starts_a_formula_and_comes_back(text):
     (cell,) = next(csv.reader([as_cell(text)]))
     assert from_cell(cell) == text
     assert not [part for part in re.split("[;,\t]", cell) if re.match(r'[\s"]*[-=+@]', part)]
+
+
+def test_the_manuals_commands_run_and_show_progress_on_a_terminal(shell, monkeypatch):
+    shell.table("monday.csv", left=A[:10], turn=B[:10])
+    shell.table("tuesday.csv", left=A[10:20], turn=B[10:20])
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    monkeypatch.setattr(sys, "stderr", terminal)
+    manual = (Path(__file__).parents[2] / "docs" / "logs.md").read_text()
+    outputs = [shell.text(*line.split()) for line in re.findall("^pacenote ([^#]*)", manual, re.M)]
+    assert [each.split()[0] for each in outputs] == [
+        "took",
+        "scored",
+        "10",
+        "out/points.csv:",
+        "undid",
+    ]
+    assert "reading:" in terminal.getvalue() and "storing:" in terminal.getvalue()

@@ -40,11 +40,15 @@ def key(name: str) -> str:
     )
 
 
+def is_export(columns: Columns) -> bool:
+    return f"{POINT}weight" in columns.names or f"{TICK}t" in columns.names
+
+
 def choose(columns: Columns, observe: str | None, act: str | None) -> Choice:
     """For a new task. Whatever is not given is chosen by name, or else by position."""
     observed, acted = _listed(columns, observe, ""), _listed(columns, act, ACTION)
     everything = range(len(columns.names))
-    if any(name in (f"{POINT}weight", f"{TICK}t") for name in columns.names):
+    if is_export(columns):
         spare = [c for c in everything if not columns.names[c].startswith((POINT, TICK))]
         acted = acted or [c for c in spare if columns.names[c].startswith(ACTION)]
     else:

@@ -10,7 +10,7 @@ from ...controller.tasks.declaration import Declaration, under
 from ...controller.tasks.declared import DeclaredTask
 from ...controller.tasks.spec import PERIOD, Feature
 from ...drivers.interface import Actuator, Body, Sensor
-from .choice import ACTION, key
+from .choice import ACTION, is_export, key
 from .columns import Columns
 from .raw import observed_ticks, sensors_read
 from .samples import Samples
@@ -50,6 +50,8 @@ def read_raw_table(
     columns: Columns, task: DeclaredTask, observe: str | None, act: str | None
 ) -> Samples | None:
     """None unless the table names every sensor that the task reads."""
+    if is_export(columns) and any(each.kind != "sensor" for each in task.declaration.inputs):
+        return None
     keys = {*map(key, columns.names)}
     # A lone column named like an action is that action, not the sensor that measures it.
     keys -= {key(each.name) for each in task.spec.actions if key(ACTION + each.name) not in keys}
