@@ -77,6 +77,12 @@ class Locator:
         return (*unfixed, *(name for name in self.takes if name not in self.marks))
 
     @property
+    def goal(self) -> Pose | None:
+        """In the robot's frame."""
+        goal = self.marks.get("goal")
+        return goal and seen_from(self.pose, goal)
+
+    @property
     def distance_left(self) -> float | None:
         return None if self.lacks else max(self._max_distance - self._driven, 0.0)
 

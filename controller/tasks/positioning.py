@@ -1,57 +1,96 @@
 """Drive to a goal pose, and come to rest there."""
 
 import math
+from cmath import phase
 from dataclasses import replace
 
-from ...drivers.ground import Pose
+from ...drivers.ground import Pose, clip
 from ...drivers.interface import Body, Vector
 from ..advice.operators import WAS_THE_GOAL
-from .driving import DrivingTask
-from .locator import Locator, seen_from
-from .spec import Feature
+from .driving import REACTION, DrivingTask
+from .locator import Locator
+from .spec import Feature, TaskSpec
 from .task import STANDING_SPEED, Site
 
 TOLERANCE = 0.1  # m and rad, within which the robot should truly come to rest
-# It has arrived a little inside that, which leaves room for braking and for odometry's drift.
+# It has arrived a little inside that, which leaves room for odometry's drift.
 NEAR = ALIGNED = 0.06
-SLOW = 0.2  # m/s and rad/s, from which a base stops within a centimetre or so
-FAR = 5.0  # m; a goal beyond this looks the same at any distance
+ON_THE_SPOT = 0.05  # m within which only the heading is left to put right
+CLOSE = 0.5  # m
+FACING = math.cos(math.radians(60))
+SLOW = 0.5  # m/s and rad/s, from which the place where it will come to rest can be foreseen
 TURNING = 0.1  # rad/s
+FAR = 5.0  # m; a goal beyond this looks the same at any distance
+ABEAM = math.pi / 2  # likewise for angles: further round, the thing to do is still to turn
 
-_REACH = math.sqrt(FAR)
 FEATURES = (
-    Feature("goal ahead", "sqrt m", -_REACH, _REACH),
-    Feature("goal to the left", "sqrt m", -_REACH, _REACH, flips=True),
-    Feature("goal's heading", "rad", -math.pi, math.pi, flips=True),
+    Feature("goal distance", "sqrt m", 0.0, math.sqrt(FAR)),
+    Feature("goal bearing", "rad", -ABEAM, ABEAM, flips=True),
+    Feature("goal twist", "rad", -ABEAM, ABEAM, flips=True),
+    Feature("on the spot", "", 0.0, 1.0),
 )
 
 
-def goal_features(goal: Pose) -> tuple[float, float, float]:
-    """Of a goal in the robot's frame. The root of the distance magnifies the last centimetres."""
-    distance = abs(goal.position)
-    place = goal.position * math.sqrt(min(distance, FAR)) / (distance or 1.0)
-    return place.real, place.imag, goal.heading
+def goal_features(goal: Pose) -> tuple[float, ...]:
+    """Of a goal in the robot's frame, in the polar form in which good steering is nearly linear.
+
+    The root of the distance magnifies the last centimetres. The twist is the goal's heading less
+    its bearing. On the spot a bearing means nothing, so the goal's heading takes its place.
+    """
+    if abs(goal.position) <= ON_THE_SPOT:
+        return 0.0, clip(goal.heading, -ABEAM, ABEAM), 0.0, 1.0
+    bearing = phase(goal.position)
+    twist = math.remainder(goal.heading - bearing, math.tau)
+    distance = math.sqrt(min(abs(goal.position), FAR))
+    return distance, clip(bearing, -ABEAM, ABEAM), clip(twist, -ABEAM, ABEAM), 0.0
+
+
+def held_on(goal: Pose | None, task: TaskSpec, action: list[float]) -> list[float]:
+    """Close to the goal, the policy may roll only toward it, and on the spot not at all.
+
+    Otherwise "faster" makes it circle the goal, or creep through it.
+    """
+    if goal is None or (distance := abs(goal.position)) > CLOSE:
+        return action
+    toward = goal.position.real / distance if distance > ON_THE_SPOT else 0.0
+    return [
+        0.0 if each.name == "speed" and toward * math.copysign(1, value) < FACING else value
+        for each, value in zip(task.actions, action, strict=True)
+    ]
+
+
+def would_rest_on(goal: Pose | None, body: Body, sensors: Vector) -> bool:
+    """Whether braking now would leave the robot on a goal, given in its own frame."""
+    if goal is None or abs(goal.position) > 2 * TOLERANCE:
+        return False
+    braking = {"speed": 0.0, "turn": 0.0}
+    for each in body.actuators:
+        if each.name in braking and each.name in body.slots:
+            rate = float(sensors[body.slots[each.name].start])
+            if abs(rate) > SLOW:
+                return False
+            braking[each.name] = rate * abs(rate) / (2 * each.max_change)
+    ahead, round_to = braking.values()
+    return abs(goal.position - ahead) <= NEAR and abs(goal.heading - round_to) <= ALIGNED
 
 
 class PositioningTask(DrivingTask):
     def __init__(self, body: Body, site: Site) -> None:
         super().__init__(body, site, "positioning", FEATURES)
-        self.spec = replace(self.spec, operators=(*self.spec.operators, WAS_THE_GOAL))
+        operators = (*self.spec.operators, WAS_THE_GOAL)
+        self.spec = replace(self.spec, operators=operators, reaction=REACTION)
         self.locator = self._locator = Locator(body, ("goal",), site.max_distance)
 
     def observe(self, sensors: Vector) -> Vector | None:
-        goal = self._goal()
+        goal = self._locator.goal
         return goal and self.with_speeds(sensors, goal_features(goal))
+
+    def permitted(self, action: list[float]) -> list[float]:
+        return held_on(self._locator.goal, self.spec, action)
 
     def is_stuck(self, sensors: Vector) -> bool:
         speed, turn = abs(self.with_speeds(sensors, ())).tolist()
         return speed < STANDING_SPEED / 2 and turn < TURNING / 2
 
     def has_arrived(self, sensors: Vector) -> bool:
-        goal = self._goal()
-        there = goal is not None and abs(goal.position) <= NEAR and abs(goal.heading) <= ALIGNED
-        return there and bool(abs(self.with_speeds(sensors, ())).max() <= SLOW)
-
-    def _goal(self) -> Pose | None:
-        goal = self._locator.marks.get("goal")
-        return goal and seen_from(self._locator.pose, goal)
+        return would_rest_on(self._locator.goal, self.body, sensors)

@@ -45,8 +45,12 @@ class RouteTask(MappedTask):
         follower = Follower(track)
         observations = np.full((len(poses), len(self.spec.features)), np.nan)
         first, stop = _run_up(poses, speeds), len(poses) - _run_up(poses[::-1], speeds[::-1])
+        # The learner pairs an action with an earlier sight. But on the path that it made, each
+        # action was right just where it was given, and sooner would cut the corners.
+        lead = round(self.spec.reaction * RATE)
         for tick in range(first, stop):
-            middle = follower.middle(Pose(*poses[tick].tolist()))
+            seen = min(tick + lead, len(poses) - 1)
+            middle = follower.middle(Pose(*poses[seen].tolist()))
             observation = self.lane_observation(sensors[tick], _swung(middle, tick))
             if observation is not None and min(speeds[tick], observation[0]) > -STANDING_SPEED:
                 observations[tick] = observation

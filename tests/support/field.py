@@ -1,13 +1,12 @@
 """A pilot and a skill on an emulated base, byte for byte over its wire, stepped by hand."""
 
 import math
-from collections import deque
 from contextlib import ExitStack, closing
 
 import numpy as np
 
 from pacenote.controller.policy.recipe import Recipe
-from pacenote.controller.skill.file import SkillFile
+from pacenote.controller.skill.fitting import open_skill
 from pacenote.controller.supervisor.autonomy import Button
 from pacenote.controller.supervisor.desk import Desk
 from pacenote.controller.supervisor.pilot import Pilot
@@ -20,6 +19,7 @@ from pacenote.drivers.sim.racetrack import STANDARD
 from pacenote.drivers.sim.track import Track, as_rows
 from pacenote.tools.scripted.critic import Critic, Seen
 from pacenote.tools.scripted.demonstrator import Demonstrator
+from pacenote.tools.scripted.parker import Parker
 from support.rig import Rig
 
 
@@ -53,7 +53,7 @@ class Field(Rig):
         driver = driver or (base.open() if self._step else base)
         self.callback(driver.close)
         self.task = make_task(task, driver.body, site)
-        self.skill = self.enter_context(SkillFile(skill, (self.task.spec, Recipe(capacity=20_000))))
+        self.skill = self.enter_context(open_skill(skill, self.task, Recipe(capacity=20_000)))
         self.desk = self.enter_context(closing(Desk(self.skill, True, self.task)))
         self.pilot = Pilot(driver, self.task, self.desk.model, self.desk.record, speed_cap)
         self.authority, self.button = self.pilot.authority, Button(self.pilot, autonomy)
@@ -140,19 +140,8 @@ class Field(Rig):
         return seen_from(Pose(*self.world.truth[:3]), goal)
 
     def park(self, goal, rng):
-        """A scripted person with a gamepad, a quarter of a second late and a little shaky."""
-        run, glimpses = self.arm("teacher", seconds=30), deque(maxlen=9)
+        run, person = self.arm("teacher", seconds=30), Parker(rng)
         while self.authority.driver == "teacher":
-            glimpses.append(self.miss(goal))
-            self.hold(tuple(_parking_sticks(glimpses[0]) * rng.normal(1, 0.1, 2)), 1)
+            self.hold(person.keys(self.miss(goal), *self.world.truth[3:]), 1)
         self.stop()
         return self.skill.run(run)
-
-
-def _parking_sticks(goal):
-    distance = abs(goal.position)
-    if distance < 0.07:
-        return np.array([0.0, np.clip(1.5 * goal.heading, -1, 1)])
-    aim = np.angle(goal.position - 0.5 * distance * np.exp(1j * goal.heading))
-    speed = min(0.8, 0.6 * distance + 0.05) * max(math.cos(aim), 0.0)
-    return np.array([speed, np.clip(1.8 * aim, -1, 1)])

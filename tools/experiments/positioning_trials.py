@@ -1,7 +1,6 @@
 """One seed of one way of teaching a simulated base to park, or to follow a sinusoid."""
 
 from cmath import rect
-from collections.abc import Callable
 from math import pi, tau
 
 import numpy as np
@@ -11,6 +10,7 @@ from ...controller.tasks.locator import seen_from
 from ...controller.tasks.positioning import TOLERANCE
 from ...controller.tasks.spec import PERIOD
 from ...drivers.ground import Pose
+from ...drivers.interface import Vector
 from ...drivers.sim.track import Track, as_rows
 from ..scripted.demonstrator import Demonstrator
 from ..scripted.onlooker import SIDEWAYS, Watched, review_following, review_parking
@@ -26,12 +26,12 @@ RUN_OUT = 6.3  # m of straight, of which the demonstrator drives 2
 
 DEMONSTRATOR, BOLD, CAREFUL = "demonstrator", "bold demonstrator", "careful demonstrator"
 FIRST, MORE, MORE_BOLD = "first demonstrations", "more demonstrations", "more, bold demonstrations"
-MORE_CAREFUL = "more, careful demonstrations"
+ALL_CAREFUL, CAREFUL_ADVICE = "careful demonstrations", "advice on a careful route"
 ADVICE, NO_GOAL, ONLY_GOAL = "advice", "advice without the goal", "the goal operator alone"
 
 PARKERS = {BOLD: {"speed": 3.0, "sideways": SIDEWAYS, "closing": 1.2}}
 DRIVERS = {BOLD: {"speed": 3.0, "sideways": SIDEWAYS}, CAREFUL: {"speed": 0.6}}
-SHOWN_BY = {MORE_BOLD: BOLD, MORE_CAREFUL: CAREFUL}
+SHOWN_BY = {MORE_BOLD: BOLD, ALL_CAREFUL: CAREFUL}
 PEOPLE = (DEMONSTRATOR, BOLD, CAREFUL)
 
 
@@ -81,9 +81,24 @@ def parking(seed: int, method: str) -> list[Row]:
 
 def following(seed: int, method: str) -> list[Row]:
     rng, line = np.random.default_rng(seed), sinusoid()
+
+    def hand(who: str) -> Hand:
+        person = Demonstrator(line, rng, **DRIVERS.get(who, {}))
+        return lambda pose, speed, _: None if person.finished else person.keys(pose.values, speed)
+
+    lays_the_route = CAREFUL if method in (ALL_CAREFUL, CAREFUL_ADVICE) else DEMONSTRATOR
     with Yard("route", seed) as yard:
-        attempt = _teach_the_line(yard, line, method, rng)
-        runs = [attempt() for _ in range(TEST_PASSES)]
+        for number in range(_teaching_runs(method, 1, MORE_PASSES)):
+            if number == 0:
+                yard.drive(Pose(), hand(lays_the_route))
+            elif method in (ADVICE, CAREFUL_ADVICE):
+                yard.advise(review_following(yard.drive(Pose()), line, rng))
+            else:
+                yard.drive(Pose(), hand(SHOWN_BY.get(method, DEMONSTRATOR)))
+        runs = [
+            yard.drive(Pose(), hand(method) if method in PEOPLE else None, keep=False)
+            for _ in range(TEST_PASSES)
+        ]
         paths = [_to_the_finish(run) for run in runs if run.pose[:, 0].max() >= FINISH]
         figures = {
             "done": len(paths) / TEST_PASSES,
@@ -91,31 +106,6 @@ def following(seed: int, method: str) -> list[Row]:
             "metres": _mean([_rms_offset(line, path) for path in paths]),
         }
         return [_row(yard, method) | figures]
-
-
-def sample_path(seed: int, method: str) -> np.ndarray:
-    """The first of the passes that `following` scores."""
-    with Yard("route", seed) as yard:
-        return _teach_the_line(yard, sinusoid(), method, np.random.default_rng(seed))().pose
-
-
-def _teach_the_line(
-    yard: Yard, line: Track, method: str, rng: np.random.Generator
-) -> Callable[[], Watched]:
-    """Returns what makes a test pass."""
-
-    def hand(who: str) -> Hand:
-        person = Demonstrator(line, rng, **DRIVERS.get(who, {}))
-        return lambda pose, speed, _: None if person.finished else person.keys(pose.values, speed)
-
-    for number in range(_teaching_runs(method, 1, MORE_PASSES)):
-        if number == 0:
-            yard.drive(Pose(), hand(DEMONSTRATOR))
-        elif method == ADVICE:
-            yard.advise(review_following(yard.drive(Pose()), line, rng))
-        else:
-            yard.drive(Pose(), hand(SHOWN_BY.get(method, DEMONSTRATOR)))
-    return lambda: yard.drive(Pose(), hand(method) if method in PEOPLE else None, keep=False)
 
 
 def _teaching_runs(method: str, first: int, more: int) -> int:
@@ -128,11 +118,11 @@ def _row(yard: Yard, method: str) -> Row:
     return row if method in PEOPLE else row | taught
 
 
-def _to_the_finish(run: Watched) -> np.ndarray:
+def _to_the_finish(run: Watched) -> Vector:
     return run.pose[: (run.pose[:, 0] >= FINISH).argmax(), :2]
 
 
-def _rms_offset(line: Track, path: np.ndarray) -> float:
+def _rms_offset(line: Track, path: Vector) -> float:
     along, squares = 0.0, []
     for x, y in path.tolist():
         along, offset = line.locate(x, y, along)
