@@ -159,6 +159,11 @@ def test_a_second_log_is_matched_by_name_and_widens_the_task(shell):
     )
 
 
+def test_a_later_log_cannot_swap_an_input_and_an_action(shell):
+    shell.json("import", "skill", shell.save(CLEAN))
+    assert "new skill" in shell.mistake("import", "skill", "log.csv", "--observe=b,y", "--act=a")
+
+
 def test_nameless_columns_must_look_like_the_skills(shell):
     shell.json("import", "skill", shell.table(a=A, b=B + 100, y=Y))
     np.save("same.npy", np.c_[A, B + 100, Y])

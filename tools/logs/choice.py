@@ -81,6 +81,14 @@ def match(columns: Columns, task: TaskSpec, observe: str | None, act: str | None
             return _checked(columns, Choice(everything[:split], everything[split:], clock, True))
     acted = _paired(columns, actions, _listed(columns, act, ACTION), ACTION)
     observed = _paired(columns, features, _listed(columns, observe, ""), "")
+    for chosen, own, others in (observed, features, actions), (acted, actions, features):
+        misplaced = {*map(key, others)} - {*map(key, own)}
+        for name in (columns.names[c] for c in chosen if columns.is_named[c]):
+            if key(name) in misplaced:
+                raise ValueError(
+                    f"the skill observes {listing(features)} and acts {listing(actions)}; "
+                    f"to give {name!r} the other role, start a new skill"
+                )
     return _checked(columns, Choice(observed, acted, clock))
 
 
