@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from pacenote.tools.bench import command, data, index, sogp
+from pacenote.tools.bench import command, data, index, lwpr, sogp
 from pacenote.tools.bench.options import Options
 from pacenote.tools.bench.timing import Row, check_agreement, slowest_call
+from pacenote.tools.checkup import capacity
 
 
 def test_reports_rows_beside_their_peers(monkeypatch):
@@ -31,6 +32,24 @@ def test_every_neighbor_search_agrees_on_a_log(tmp_path, monkeypatch):
     np.testing.assert_allclose(readings.std(axis=0), [1, 1])
     with threadpool_limits(1):
         assert len(list(index.searches(rng, "log", readings))) == 8
+
+
+def test_lwpr_agrees_with_its_numpy_peer(monkeypatch):
+    monkeypatch.setattr(lwpr, "TRAINING", 250)
+    monkeypatch.setattr(lwpr, "METRIC_RATE", 50.0)
+    assert [list(row.peers) for row in lwpr.beside_numpy(3, 0.9)] == [["NumPy"]] * 2
+
+
+@pytest.mark.parametrize(
+    ("trial", "sweep", "level", "bases"),
+    [(1e-4, 1e-3, "ok", "6,400"), (1e-4, 0.08, "ok", "1,000"), (0.05, 1e-3, "warning", "200")],
+)
+def test_doctor_takes_the_tighter_bound_on_capacity(monkeypatch, trial, sweep, level, bases):
+    monkeypatch.setattr(capacity, "neighbor_tick", lambda _: 1e-4)
+    monkeypatch.setattr(capacity, "tick_seconds", lambda *_: trial)
+    monkeypatch.setattr(capacity, "time_calls", lambda *_: sweep)
+    finding = capacity.measure()
+    assert finding.level == level and f"about {bases} at 30 Hz" in finding.text
 
 
 def test_a_log_without_numbers_is_refused(tmp_path):

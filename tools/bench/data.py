@@ -43,3 +43,11 @@ def near(rng: np.random.Generator, points: Floats, count: int, spread: float = 0
 def targets(rng: np.random.Generator, x: Floats, outputs: int) -> Floats:
     mixing = rng.normal(0, x.shape[1] ** -0.5, (x.shape[1], outputs))
     return np.sin(x @ mixing) + rng.normal(0, 0.05, (len(x), outputs))
+
+
+def novel_samples(count: int, inputs: int, outputs: int) -> list[tuple[Floats, Floats]]:
+    """Each is new and outweighs the old, so a full SOGP swaps a vector: its dearest update."""
+    rng = np.random.default_rng(3)
+    x = uniform(rng, count, inputs) * 3 / inputs**0.5
+    growth = np.geomspace(1, 1e14, count)[:, None]
+    return list(zip(x, growth * rng.choice([-1, 1], (count, outputs)), strict=True))

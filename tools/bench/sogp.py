@@ -9,30 +9,22 @@ from ...fastcore import SOGP
 from . import data
 from .blas_sogp import BlasSOGP
 from .options import Options
-from .timing import OURS, ROUNDS, Row, check_agreement, race, slowest_call
+from .timing import OURS, ROUNDS, Row, check_agreement, race, slowest_call, tick_seconds
 
 PEER = "SciPy BLAS"
 UPDATES_A_ROUND = {100: 400, 500: 60, 2000: 5}
 
 
-def novel_samples(count: int, inputs: int, outputs: int) -> list[tuple[data.Floats, data.Floats]]:
-    """Each is new and outweighs the old, so a full model swaps a vector: its dearest update."""
-    rng = np.random.default_rng(3)
-    x = data.uniform(rng, count, inputs) * 3 / inputs**0.5
-    growth = np.geomspace(1, 1e14, count)[:, None]
-    return list(zip(x, growth * rng.choice([-1, 1], (count, outputs)), strict=True))
-
-
 def cases(options: Options) -> Iterator[Row]:
     for capacity, (inputs, outputs) in itertools.product(UPDATES_A_ROUND, [(6, 2), (30, 23)]):
         yield from beside_blas(capacity, inputs, outputs)
-    for capacity in (3000, 5000, 7000) if options.long else (3000,):
+    for capacity in (3000, 5000) if options.long else (3000,):
         yield large(capacity)
 
 
 def beside_blas(capacity: int, inputs: int, outputs: int) -> Iterator[Row]:
     case, count = f"P = {capacity}, {inputs} in, {outputs} out", UPDATES_A_ROUND[capacity] * ROUNDS
-    samples = novel_samples(capacity + count, inputs, outputs)
+    samples = data.novel_samples(capacity + count, inputs, outputs)
     ours, peer = SOGP(inputs, outputs, capacity), BlasSOGP(inputs, outputs, capacity, 0.1)
     for sample in samples[:capacity]:
         ours.learn(*sample)
@@ -68,15 +60,10 @@ def beside_blas(capacity: int, inputs: int, outputs: int) -> Iterator[Row]:
 
 
 def large(capacity: int) -> Row:
-    samples = novel_samples(capacity + 3 * ROUNDS, 30, 23)
-    model, out = SOGP(30, 23, capacity), np.empty(23)
+    samples = data.novel_samples(capacity + 3 * ROUNDS, 30, 23)
+    model = SOGP(30, 23, capacity)
     for sample in samples[:capacity]:
         model.learn(*sample)
-
-    def tick(x: data.Floats, y: data.Floats) -> None:
-        model.assess(x, out)
-        model.learn(x, y)
-
-    seconds = race("", {OURS: (tick, samples[capacity:])}).seconds
+    seconds = tick_seconds(model, samples[capacity:])
     note = f"{30 * seconds:.0%} of a core at 30 Hz"
     return Row(f"predict and update: P = {capacity}, 30 in, 23 out", seconds, note=note)

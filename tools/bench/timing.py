@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -58,7 +58,7 @@ def slowest_call(
     return float(times.min(axis=0).max())
 
 
-def race(case: str, contestants: dict[str, Calls], items: int = 1) -> Row:
+def race(case: str, contestants: Mapping[str, Calls], items: int = 1) -> Row:
     """Median seconds per item, of which each call does `items`. `OURS` must be a contestant.
 
     Each makes its calls once, in order, in `ROUNDS` equal parts.
@@ -70,6 +70,17 @@ def race(case: str, contestants: dict[str, Calls], items: int = 1) -> Row:
             times[name].append(time_calls(function, arguments[part * size : (part + 1) * size]))
     medians = {name: statistics.median(each) / items for name, each in times.items()}
     return Row(case, medians.pop(OURS), medians)
+
+
+def tick_seconds(model: Any, samples: Sequence[tuple[Any, Any]]) -> float:
+    """What it takes a learner to predict a sample and then learn it."""
+    out = np.empty(model.outputs)
+
+    def tick(x: ArrayLike, y: ArrayLike) -> None:
+        model.assess(x, out)
+        model.learn(x, y)
+
+    return race("", {OURS: (tick, samples)}).seconds
 
 
 def check_agreement(case: str, ours: ArrayLike, theirs: ArrayLike, tolerance: float) -> None:
