@@ -215,6 +215,22 @@ class Teacher:
         """Derive the model anew from the same lessons; returns once that is done."""
         self.ask(m.SetLearner(name))
 
+    # Composing. A change stops the policy, if it is driving.
+
+    def primitives(self) -> m.Primitives:
+        """Those in the skill, and the names of the skills beside it that could be added."""
+        return self.ask(m.ListPrimitives())
+
+    def add_primitive(self, name: str) -> None:
+        """Copy in NAME.skill from the folder of the robot's skill, or bring it up to date."""
+        self.ask(m.AddPrimitive(name))
+
+    def undo_primitive(self, name: str) -> None:
+        self.ask(m.UndoPrimitive(name))
+
+    def redo_primitive(self, name: str) -> None:
+        self.ask(m.UndoPrimitive(name, undone=False))
+
     # Looking
 
     def sources(self) -> list[m.Source]:

@@ -8,11 +8,13 @@ import msgpack
 from ..advice.operators import Operator
 from ..policy.recipe import LEARNERS, Learner
 from ..records import from_plain, to_plain
+from ..skill.contents import Contents, Page
 from ..skill.runs import Lesson, RunInfo
 from ..tasks.spec import TaskSpec
 
 DEFAULT_PORT = 7460
 TICKS_PER_PAGE = 8192
+UPLOAD_BYTES = 128 * 1024
 MAX_NAME = 64  # of a teacher, or of a lesson's id
 
 T = TypeVar("T")
@@ -135,6 +137,7 @@ class Description:
     marks: tuple[str, ...] = ()  # those that the task takes: "start", "goal"
     autonomous: bool = False  # it may be armed on board, with no teacher
     learners: tuple[str, ...] = LEARNERS
+    offline: bool = False  # only a copy of a skill: there is no robot, and nothing can drive
 
 
 @_on_link
@@ -372,5 +375,82 @@ class Sources:
     sources: tuple[Source, ...]
 
 
+@_on_link
+@dataclass(frozen=True)
+class ListPrimitives:
+    pass
+
+
+@dataclass(frozen=True)
+class Primitive:
+    name: str
+    lessons: int  # in force; 0 if it is undone
+
+
+@_on_link
+@dataclass(frozen=True)
+class Primitives:
+    primitives: tuple[Primitive, ...]  # a tick's `primitive` counts these from 1
+    available: tuple[str, ...]  # the skills beside the robot's own that could be added
+
+
+@_on_link
+@dataclass(frozen=True)
+class AddPrimitive:
+    """Copy in NAME.skill, from the folder of the robot's skill. Again: bring it up to date."""
+
+    name: str
+
+
+@_on_link
+@dataclass(frozen=True)
+class UndoPrimitive:
+    name: str
+    undone: bool = True
+
+
+@_on_link
+@dataclass(frozen=True)
+class GetContents:
+    pass
+
+
+@_on_link
+@dataclass(frozen=True)
+class GetPage:
+    """Reply: a Page with the first of ticks `start` to `stop - 1`, and their raw sensors."""
+
+    run: str
+    start: int
+    stop: int
+
+
+@_on_link
+@dataclass(frozen=True)
+class Upload:
+    """Part of a parcel of `size` bytes. It is kept only if `offset` is where the last one ended."""
+
+    digest: str
+    size: int
+    offset: int = 0
+    data: bytes = b""
+
+
+@_on_link
+@dataclass(frozen=True)
+class Uploaded:
+    held: int  # bytes of that parcel
+
+
+@_on_link
+@dataclass(frozen=True)
+class Merge:
+    """Take in the uploaded parcel: all that is new in it, or nothing."""
+
+    digest: str
+
+
+_on_link(Contents)
+_on_link(Page)
 _on_link(RunInfo)
 _on_link(Lesson)

@@ -17,13 +17,25 @@ from ..policy.recipe import Recipe
 from ..records import from_plain, to_plain
 from ..tasks.declaration import Declaration
 from ..tasks.spec import RATE, TaskSpec
+from .contents import (
+    INTERRUPTED,
+    Contents,
+    Page,
+    Pages,
+    Route,
+    check_sound,
+    checked_pages,
+    key_of,
+    news,
+    paged,
+)
 from .database import SCHEMA, StorageError, connect, lock_for_writing, storage_errors
 from .runs import Lesson, RunInfo, Ticks, tick_layout
 
 T = TypeVar("T")
 
 MAX_UNUSED_TICKS = 5 * 3600 * RATE  # runs that no lesson uses are pruned past this, oldest first
-INTERRUPTED = "interrupted"
+PAGE_BYTES = 128 * 1024
 
 
 @dataclass(frozen=True)
@@ -35,15 +47,6 @@ class Chunk:
     sensors: bytes
     lesson: Lesson | None = None
     lesson_goes_on: bool = False
-
-
-@dataclass(frozen=True)
-class Route:
-    """The path that a lesson drove, as rows of x, y in the start mark's frame."""
-
-    lesson: str
-    points: tuple[tuple[float, ...], ...]
-    closed: bool
 
 
 @dataclass(frozen=True)
@@ -143,10 +146,43 @@ class SkillFile:
         rows = [np.frombuffer(data, "<f4").reshape(count, -1) for count, data in chunks]
         return np.concatenate(rows) if rows else np.empty((0, 0), "<f4")
 
+    def page(self, run: str, start: int, stop: int) -> Page:
+        """The first of ticks `start` to `stop - 1`, as many as make about PAGE_BYTES."""
+        query = """SELECT start, stop, sensors FROM chunks WHERE run = ? AND stop > ?
+            ORDER BY stop"""
+        sensors, end = bytearray(), start
+        with self._lock, storage_errors(self.path):
+            with closing(self._database.execute(query, (run, start))) as chunks:
+                for first, last, data in chunks:
+                    width = len(data) // (last - first)
+                    full = min(stop, start + 1 + PAGE_BYTES // (width + self._layout.itemsize))
+                    sensors += data[(end - first) * width : (full - first) * width]
+                    if (end := min(last, full)) == full:
+                        break
+            return Page(self.ticks(run, start, end).tobytes(), bytes(sensors))
+
+    def pages(self, run: RunInfo) -> Iterator[Page]:
+        return paged(self.task, run, self.page)
+
+    def contents(self) -> Contents:
+        """As it stands at one moment."""
+        with self._lock:
+            blueprint = self.blueprint
+            return Contents(
+                self.task,
+                self.recipe,
+                blueprint.declaration if blueprint else None,
+                json.dumps(blueprint.body) if blueprint else "",
+                tuple(self.runs()),
+                tuple(self.lessons()),
+                tuple(self.routes()),
+                tuple(self._built.values()),
+                self._changes.copy(),
+            )
+
     def routes(self) -> list[Route]:
         """Oldest first, those of undone lessons too."""
-        with self._lock, storage_errors(self.path):
-            return self._get("settings", Route, "route %")
+        return list(self._routes.values())
 
     def put_route(self, route: Route, observations: np.ndarray) -> None:
         """Store a route, and what the ticks of its lesson would have observed of it."""
@@ -157,6 +193,7 @@ class SkillFile:
             with self._transaction():
                 self._put("settings", {f"route {route.lesson}": route})
                 self._rewrite_ticks(lesson.run, ticks)
+            self._routes[route.lesson] = route
             self.revision += 1
 
     def put_recipe(self, recipe: Recipe) -> None:
@@ -209,7 +246,7 @@ class SkillFile:
                 if widened:
                     self._put("settings", {"task": widened})
             self.task = widened or self.task
-            news = growing != self._growing or any(
+            changed = growing != self._growing or any(
                 run.outcome or run.id not in self._runs for run in runs.values()
             )
             self._runs |= runs
@@ -217,23 +254,84 @@ class SkillFile:
             self._growing = growing or self._growing
             self._lessons |= lessons
             self._growing = growing
-            self.revision += news
+            self.revision += changed
 
     def put_lesson(self, lesson: Lesson) -> None:
         """Add a lesson, or replace the one with its id where it stands."""
         with self._lock:
             self.run(lesson.run)  # it may just have been pruned
+            changes = self._counted(self._lessons.get(lesson.id), lesson)
             with self._transaction():
                 self._put("lessons", {lesson.id: lesson})
+                self._put_changes(changes)
+            self._changes |= changes
             self._lessons[lesson.id] = lesson
             self.revision += 1
 
     def put_operator(self, operator: Operator) -> None:
         with self._lock:
             grown = self.operators.including(operator)
+            changes = self._counted(self._built.get(operator.name), operator)
             with self._transaction():
                 self._put("operators", {operator.name: operator})
-            self.operators = grown
+                self._put_changes(changes)
+            self._changes |= changes
+            self.operators, self._built[operator.name] = grown, operator
+            self.revision += 1
+
+    def merge(self, theirs: Contents, pages: Pages) -> Contents:
+        """Take what another skill has and this one lacks: all of it, or on an error none.
+
+        Returns what was taken. A new run is numbered after all that are here.
+        """
+        with self._lock:
+            mine = self.contents()
+            new = news(mine, theirs)
+            check_sound(mine, new)
+            built = self._built | {each.name: each for each in new.operators}
+            operators = Operators(self.task.steps, [*self.task.operators, *built.values()])
+            for each in new.operators:
+                operators.including(each)
+            runs, lessons = self._numbered(new.runs), {each.id: each for each in new.lessons}
+            with self._transaction():
+                for run in new.runs:
+                    self._database.execute("DELETE FROM chunks WHERE run = ?", (run.id,))
+                    for stop, page in checked_pages(self.task, run, pages):
+                        self._insert_ticks(Chunk(replace(run, ticks=stop), **vars(page)))
+                self._put("runs", runs)
+                self._put("lessons", lessons)
+                self._put("operators", {each.name: each for each in new.operators})
+                self._put("settings", {f"route {each.lesson}": each for each in new.routes})
+                self._put_changes(new.changes)
+            self._runs |= runs
+            self._lessons |= lessons
+            self._routes |= {each.lesson: each for each in new.routes}
+            self._changes |= new.changes
+            self.operators, self._built = operators, built
+            self.revision += new != new.emptied()
+            return new
+
+    def line_up_with(self, leader: Contents) -> None:
+        """Order the lessons and number the runs as another copy does; what it lacks comes last."""
+        with self._lock:
+            runs = {x.id: replace(self._runs[x.id], number=x.number) for x in leader.runs}
+            newest = max((run.number for run in leader.runs), default=0)
+            taken = {run.number for run in leader.runs}
+            for run in self.runs():
+                if run.id not in runs:
+                    fits = run.number < newest and run.number not in taken
+                    newest += not fits
+                    runs[run.id] = run if fits else replace(run, number=newest)
+                    taken.add(runs[run.id].number)
+            lessons = {x.id: self._lessons[x.id] for x in leader.lessons} | self._lessons
+            if runs != self._runs:  # a stored point remembers its run by number
+                Path(f"{self.path}-model").unlink(missing_ok=True)
+            with self._transaction():
+                self._database.execute("DELETE FROM runs")
+                self._database.execute("DELETE FROM lessons")
+                self._put("runs", dict(sorted(runs.items(), key=lambda item: item[1].number)))
+                self._put("lessons", lessons)
+            self._load()
             self.revision += 1
 
     def prune(self, keep_ticks: int = MAX_UNUSED_TICKS) -> None:
@@ -256,6 +354,22 @@ class SkillFile:
         with storage_errors(self.path), self._database:
             self._database.execute("BEGIN IMMEDIATE")
             yield
+
+    def _numbered(self, runs: Iterable[RunInfo]) -> dict[str, RunInfo]:
+        numbered, newest = {}, max((run.number for run in self.runs()), default=0)
+        for run in runs:
+            known = self._runs.get(run.id)
+            newest += known is None
+            numbered[run.id] = replace(run, number=known.number if known else newest)
+        return numbered
+
+    def _counted(self, old: Lesson | Operator | None, new: Lesson | Operator) -> dict[str, int]:
+        key = key_of(new)
+        return {} if old in (None, new) else {key: self._changes.get(key, 0) + 1}
+
+    def _put_changes(self, changes: dict[str, int]) -> None:
+        if changes:
+            self._put("settings", {"changes": self._changes | changes})
 
     def _insert_ticks(self, chunk: Chunk) -> None:
         if chunk.ticks:
@@ -303,10 +417,12 @@ class SkillFile:
             (self.recipe,) = self._get("settings", Recipe, "recipe")
             parts = self._get("settings", Declaration, "declaration")
             self.blueprint = next(map(Blueprint, parts, self._get("settings", dict, "body")), None)
-            composed = [*self.task.operators, *self._get("operators", Operator)]
+            self._built = {each.name: each for each in self._get("operators", Operator)}
+            self._routes = {each.lesson: each for each in self._get("settings", Route, "route %")}
+            self._changes = next(iter(self._get("settings", dict[str, int], "changes")), {})
             self._runs = {run.id: run for run in self._get("runs", RunInfo)}
             self._lessons = {lesson.id: lesson for lesson in self._get("lessons", Lesson)}
-        self.operators = Operators(self.task.steps, composed)
+        self.operators = Operators(self.task.steps, [*self.task.operators, *self._built.values()])
         self._layout = tick_layout(self.task)
         self._growing: str | None = None  # the demonstration being driven now
 

@@ -17,12 +17,14 @@ from ..policy.model import Model
 from ..policy.recipe import Recipe
 from ..policy.sources import measure
 from ..policy.trainer import Trainer
+from ..skill.contents import Contents, Pages
 from ..skill.file import Chunk, SkillFile
 from ..skill.runs import Control, Lesson, Ticks
 from ..tasks.route import RouteTask
 from ..tasks.spec import TaskSpec
 from ..tasks.task import Task
 from .archivist import Archivist
+from .exchange import Exchange
 from .surveyor import Surveyor
 
 RATED_TICKS = 200  # of a run, from which the sources' shares in it are taken
@@ -37,7 +39,10 @@ class Desk:
     def __init__(self, skill: SkillFile, lockstep: bool, task: Task | None = None) -> None:
         """`task` is kept supplied with its route, if it takes one."""
         self.skill = skill
-        self._surveyor = Surveyor(skill, task) if isinstance(task, RouteTask) else None
+        self.stop_policy: Callable[[], None] = lambda: None  # called before a merge takes effect
+        self._route_task = task if isinstance(task, RouteTask) else None
+        self._surveyor = self._route_task and Surveyor(skill, self._route_task)
+        self._exchange = Exchange(skill, self._merge)
         self._catching_up = threading.Lock()
         if self._surveyor:
             self._surveyor.catch_up()
@@ -118,7 +123,21 @@ class Desk:
                 return self._commit(lambda: self._advice(request))
             case m.Undo():
                 return self._commit(lambda: self._undone(request))
-        raise ValueError(f"{type(request).__name__} is not a request")
+        return self._exchange.answer(request)
+
+    def _merge(self, theirs: Contents, pages: Pages) -> None:
+        with self._changing, self._catching_up:
+            new, old = self.skill.merge(theirs, pages), self.model()
+            if not (new.lessons or new.routes):
+                return
+            old.relearning, self._trial = 0.0, None  # so that it cannot be armed meanwhile
+            self.stop_policy()
+            if new.routes and self._route_task:
+                self._route_task.follow(None)
+                self._surveyor = Surveyor(self.skill, self._route_task)
+                self._trainer.forget()
+            self._learn()
+            old.relearning = None  # it may still be the right one
 
     def _commit(self, change: Callable[[], Lesson]) -> Lesson:
         with self._changing:
@@ -183,9 +202,12 @@ class Desk:
 
     def _catch_up(self) -> None:
         with self._catching_up:
-            if self._surveyor and self._surveyor.catch_up():
-                self._trainer.forget()  # it may have read the route's lesson blank
-            self._trainer.catch_up()
+            self._learn()
+
+    def _learn(self) -> None:
+        if self._surveyor and self._surveyor.catch_up():
+            self._trainer.forget()  # it may have read the route's lesson blank
+        self._trainer.catch_up()
 
 
 class ClosedDesk:

@@ -44,6 +44,8 @@ class Supervisor:
         self._workers = ThreadPoolExecutor(2, "desk")
         self._quitting = False
         self._failure: BaseException | None = None
+        if isinstance(desk, Desk):
+            desk.stop_policy = self._stop_policy
 
     def run(self) -> None:
         """Serve until `quit`, then bring the robot to rest."""
@@ -98,6 +100,11 @@ class Supervisor:
             with self._lock:
                 report = telemetry(self.pilot, self.desk, self._pacer)
             self.link.broadcast(report)
+
+    def _stop_policy(self) -> None:
+        with self._lock:
+            if self.pilot.authority.driver == "policy":
+                self.pilot.stop("the skill was changed")
 
     # Called by the link
 

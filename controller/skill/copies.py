@@ -1,0 +1,41 @@
+"""Making a skill from another's contents."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .contents import Contents
+from .file import Blueprint, SkillFile
+
+
+def open_like(path: Path, contents: Contents) -> SkillFile:
+    """Be the one writer of a skill. If it is missing, it gets that task and recipe."""
+    declaration = contents.declaration
+    blueprint = declaration and Blueprint(declaration, json.loads(contents.body))
+    return SkillFile(path, (contents.task, contents.recipe), blueprint)
+
+
+@contextmanager
+def drafted(path: Path, contents: Contents) -> Iterator[SkillFile]:
+    """A new skill that appears at `path` only once it is whole. An unfinished one carries on."""
+    with open_like(draft_path(path), contents) as skill:
+        yield skill
+    if path.exists():
+        raise FileExistsError(f"{path} appeared meanwhile, and is unchanged")
+    _remove(path)  # a deleted skill's log would be replayed into the new one
+    skill.path.rename(path)
+    discard_draft(path)
+
+
+def draft_path(path: Path) -> Path:
+    return Path(f"{path}-draft")
+
+
+def discard_draft(path: Path) -> None:
+    _remove(draft_path(path))
+
+
+def _remove(path: Path) -> None:
+    for ending in ("", "-wal", "-shm", "-journal", "-lock", "-model"):
+        Path(f"{path}{ending}").unlink(missing_ok=True)

@@ -1,0 +1,20 @@
+"""Open the console on a skill with no robot. You can look, advise and undo; nothing drives."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from ...controller.supervisor.reviewer import reviewing
+from ..console.server import serve
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("skill", metavar="SKILL", type=Path, help="as `pacenote pull` made it")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def run(args: argparse.Namespace) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        key = Path(folder) / "pair.key"
+        with reviewing(args.skill, key) as address:
+            serve(address, key, browser=not args.no_browser)
