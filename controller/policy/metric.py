@@ -97,7 +97,7 @@ def fit_metric(
     start, best, rehearsal = min(trials, key=lambda trial: trial[0].loss + trial[1].cost)
     neighbors, ridge = rehearsal.settle(start)
     stored = min(kept * (1 + task.mirror), recipe.capacity)
-    if neighbors >= WIDE:  # the function is as good as one plane, which every point helps to fit
+    if neighbors >= min(WIDE, rehearsal.rows / 3):  # as good as one plane, which every point helps
         neighbors = min(4 * neighbors, most, MOST_NEIGHBORS)
     elif stored > rehearsal.rows:
         neighbors = min(round(neighbors * (stored / rehearsal.rows) ** 0.4), most)

@@ -9,8 +9,9 @@ from .rehearsal import Rehearsal
 from .relevance import Mask, Rows, dividing_directions, find_echoes, learn_weights
 
 # These bound the time of a fit, however long and wide the log is.
-MOST_FRAMES, MOST_VALUES, MOST_REHEARSED_INPUTS = 4500, 200_000, 128
-MOST_CLASSES, MOST_BORDERS = 16, 6
+MOST_FRAMES, MOST_VALUES, MOST_REHEARSED_INPUTS = 4500, 500_000, 128
+MOST_CLASSES, MOST_BORDERS = 32, 6  # over all the discrete actions
+ACTION_WIDTH = 4  # an action costs as much time as this many inputs
 FEW_FRAMES = 200  # are all used, even if the model will keep fewer
 EXPLAINED, HARDLY_EXPLAINED = 0.6, 0.9  # the share of an action's variance that is left
 
@@ -19,7 +20,8 @@ class Sample:
     """Frames from all through a log, with their mirror images, and the actions that vary."""
 
     def __init__(self, task: TaskSpec, observations: Rows, actions: Rows, kept: int) -> None:
-        most = min(MOST_FRAMES, MOST_VALUES // len(task.features)) // (1 + task.mirror)
+        width = len(task.features) + ACTION_WIDTH * len(task.actions)
+        most = min(MOST_FRAMES, MOST_VALUES // width) // (1 + task.mirror)
         most, count = min(most, max(kept, FEW_FRAMES)), len(observations)
         frames = np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
         self.frames, self._actions = np.tile(frames, 1 + task.mirror), actions
@@ -32,9 +34,10 @@ class Sample:
         standard = standardise(taught)[0]
         varied = np.ptp(standard, axis=0) > 0
         self._numbers = standard[:, varied & ~discrete]
-        self.classes = [_one_hot(labels) for labels in taught.T[varied & discrete]]
+        each = max(2, MOST_CLASSES // max(1, int(np.sum(varied & discrete))))
+        self.classes = [_one_hot(labels, each) for labels in taught.T[varied & discrete]]
         self.y = np.hstack([self._numbers, *self.classes])
-        widths = [1] * self._numbers.shape[1] + [each.shape[1] for each in self.classes]
+        widths = [1] * self._numbers.shape[1] + [one.shape[1] for one in self.classes]
         sources = np.r_[np.flatnonzero(varied & ~discrete), np.flatnonzero(varied & discrete)]
         self._action_of = np.repeat(sources, widths)
         self._unmirrored = len(frames)
@@ -85,8 +88,8 @@ class Sample:
         return np.bincount(self._action_of, errors, len(self._discrete))
 
 
-def _one_hot(labels: Rows) -> Rows:
+def _one_hot(labels: Rows, most: int) -> Rows:
     """A column for each of the commonest labels, with a variance of 1 in all."""
     values, counts = np.unique(labels, return_counts=True)
-    columns = labels[:, None] == values[np.argsort(-counts, kind="stable")[:MOST_CLASSES]]
+    columns = labels[:, None] == values[np.argsort(-counts, kind="stable")[:most]]
     return (columns - columns.mean(axis=0)) / np.sqrt(columns.var(axis=0).sum())

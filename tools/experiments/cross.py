@@ -21,7 +21,7 @@ NOISE_SD = 0.1
 TEST_GRID = 21
 FIGURE_1 = reproduces("Figure 1 of Grollman and Jenkins (2008)")
 
-# Their SOGP's kernel width of 0.1, read as a squared length scale: see docs/experiments.md.
+# Their SOGP's kernel width of 0.1, read as a squared length scale: docs/experiments/cross.md.
 PAPER_SOGP = {"length_scale": 0.1**0.5, "noise": 0.1}
 LWPR_25, SOGP_22 = "LWPR, D = 25", "SOGP, P = 22"
 AS_PUBLISHED: dict[str, tuple[Any, dict[str, float]]] = {
