@@ -9,6 +9,7 @@ from ...controller.link.server import LinkServer
 from ...controller.safety.sensors import SensorCheck
 from ...controller.skill.database import lock_for_writing
 from ...controller.skill.file import SkillFile
+from ...controller.skill.fitting import check_fit
 from ...controller.supervisor.settings import Settings
 from ...controller.supervisor.ticket import is_private, on_board
 from ...controller.tasks.spec import RATE
@@ -112,7 +113,7 @@ def _fit(settings: Settings, body: Body) -> Finding:
         task = settings.task_for(body)
         if settings.skill.exists():
             with SkillFile(settings.skill) as skill:
-                skill.task.check_channels(task.spec)
+                check_fit(skill, task)
     except (OSError, ValueError) as error:
         return problem("task", error, "choose another task or skill; docs/tasks.md says what fits")
     return ok("task", f"{task.spec.name} fits {body.name}")
