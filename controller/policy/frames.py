@@ -13,6 +13,8 @@ Floats = NDArray[np.floating]
 
 SUDDEN_CHANGE = 0.1  # of an action's range, from one frame to the next
 HESITATION = 12  # ticks
+NOISE_FRAMES = 600
+PASSED_ON = 0.05  # of the variance, beyond what chance explains
 
 
 def observed(ticks: Ticks) -> Mask:
@@ -23,17 +25,17 @@ def demonstrated(task: TaskSpec, ticks: Ticks) -> Mask:
     """The frames that the teacher drove on purpose, less the wait before setting off.
 
     Learning that wait would teach the robot to sit still. Later stops are kept. The same holds
-    for the moment that a person takes to move a joint or a switch, once they have seen the cause.
+    for the moment in which a person has seen a cause, and not yet moved a joint or a switch.
     """
     taught = observed(ticks) & (ticks["control"] == Control.TEACHING)
     if not taught.any():
         return taught
     busy = has_set_off(task, ticks["asked"][taught.argmax()], ticks["asked"], ticks["applied"])
-    held = [action.kind != "rate" and not task.reaction for action in task.actions]
-    moves = _jumps(task, ticks["asked"])[:, held].any(axis=1) & taught[:-1] & taught[1:]
+    rates = np.array([action.kind == "rate" for action in task.actions])
+    moves = _jumps(task, ticks["asked"])[:, ~rates].any(axis=1) & taught[:-1] & taught[1:]
     so_far = np.cumsum(np.r_[0, moves])
     hesitating = so_far.take(np.arange(len(ticks)) + HESITATION, mode="clip") > so_far
-    hesitating[1:] &= ~moves
+    hesitating &= np.r_[True, ~moves] & ~ticks["asked"][:, rates].any(axis=1)
     return taught & np.logical_or.accumulate(taught & busy) & ~hesitating
 
 
@@ -63,10 +65,27 @@ def _jumps(task: TaskSpec, actions: Floats) -> Mask:
     return np.abs(np.diff(actions, axis=0)) > slack
 
 
+def reaction_ticks(task: TaskSpec) -> int:
+    """Even a program answers the tick before. In a feedback law that one tick is the signal."""
+    return max(round(task.reaction * RATE), 1)
+
+
 def answered(task: TaskSpec, ticks: Ticks, frames: NDArray[np.intp]) -> NDArray[np.intp]:
     """For each demonstrated frame, the earlier one whose sight the teacher was answering."""
-    earlier = np.maximum(frames - round(task.reaction * RATE), 0)
+    lag = 1 if _passes_noise_on(ticks[frames[:NOISE_FRAMES]]) else reaction_ticks(task)
+    earlier = np.maximum(frames - lag, 0)
     return np.where(observed(ticks)[earlier], earlier, frames)
+
+
+def _passes_noise_on(ticks: Ticks) -> bool:
+    """Whether an action jitters as the sensors did a tick before, as only a program's can."""
+    enough = PASSED_ON + 4 * ticks["observation"].shape[1] / max(len(ticks), 1)
+    if enough > 0.5:
+        return False
+    sights = np.sign(np.diff(ticks["observation"][:-1], 2, axis=0))
+    moves = np.sign(np.diff(ticks["asked"][1:], 2, axis=0))
+    explained = sights @ np.linalg.lstsq(sights, moves)[0]
+    return bool((np.square(explained).sum(axis=0) > enough * np.square(moves).sum(axis=0)).any())
 
 
 def with_mirror(

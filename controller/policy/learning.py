@@ -22,11 +22,12 @@ def learn_lesson(model: Model, lesson: Lesson, run: RunInfo, ticks: Ticks) -> No
     if not len(frames):
         return
     actions = advised_actions(task, run, ticks, lesson.edits)
-    if lesson.kind == "import":  # a log's rows may be far apart in time
-        frames = frames[:: 1 + len(frames) * (1 + task.mirror) // model.recipe.capacity]
-    else:
-        frames = frames[thinned(task, actions[frames], model.recipe.stride)]
     seen = answered(task, ticks, frames) if driven else frames
+    if lesson.kind == "import":  # a log's rows may be far apart in time
+        kept = np.s_[:: 1 + len(frames) * (1 + task.mirror) // model.recipe.capacity]
+    else:
+        kept = thinned(task, actions[frames], model.recipe.stride)
+    frames, seen = frames[kept], seen[kept]
     observations = advised_observations(task, ticks, lesson.edits)[seen]
     observations = model.metric.warp(with_mirror(task, observations, task.features))
     actions = with_mirror(task, actions[frames], task.actions)

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..tasks.spec import RATE
-from .frames import has_set_off, with_mirror
+from .frames import has_set_off, reaction_ticks, with_mirror
 from .model import Model, Rows
 
 
@@ -18,7 +17,7 @@ class LiveModel:
         self.model = self._adopted = newest()
         self._lesson: str | None = None  # the latest that was learned live
         self._first: Sequence[float] | None = None  # its first action, until the teacher sets off
-        self._sights: deque[Rows] = deque(maxlen=1 + round(self.model.task.reaction * RATE))
+        self._sights: deque[Rows] = deque(maxlen=1 + reaction_ticks(self.model.task))
         self._on_trial = False
 
     def begin_run(self, trial: Model | None) -> None:

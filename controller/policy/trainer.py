@@ -11,7 +11,7 @@ import numpy as np
 
 from ..skill.file import SkillFile
 from ..skill.runs import SHOWN, Lesson, Ticks, tick_layout
-from .frames import demonstrated, observed, with_mirror
+from .frames import answered, demonstrated, observed, with_mirror
 from .learning import learn_lesson
 from .metric import Metric, fit_metric
 from .model import Model, Rows
@@ -147,7 +147,10 @@ class Trainer:
         parts = [np.empty(0, tick_layout(task))]
         for lesson in lessons:
             ticks, imported = self._ticks(lesson), lesson.kind == "import"
-            parts.append(ticks[observed(ticks) if imported else demonstrated(task, ticks)])
+            frames = np.flatnonzero(observed(ticks) if imported else demonstrated(task, ticks))
+            parts.append(ticks[frames])
+            if not imported:
+                parts[-1]["observation"] = ticks["observation"][answered(task, ticks, frames)]
         ticks = np.concatenate(parts)
         stride = 1 if any(lesson.kind == "import" for lesson in lessons) else recipe.stride
         metric = fit_metric(task, recipe, ticks["observation"], ticks["asked"], stride)
