@@ -54,7 +54,9 @@ def parking(seed: int, method: str) -> list[Row]:
 
     def hand(goal: Pose, who: str) -> Hand:
         person = Parker(rng, **PARKERS.get(who, {}))
-        return lambda pose, speed, turn: person.keys(seen_from(pose, goal), speed, turn)
+        return lambda pose, *rates: (
+            None if person.finished else person.keys(seen_from(pose, goal), *rates)
+        )
 
     with Yard("positioning", seed) as yard:
         for number in range(_teaching_runs(method, FIRST_GOALS, MORE_GOALS)):
@@ -72,7 +74,7 @@ def parking(seed: int, method: str) -> list[Row]:
             run = yard.drive(goal, hand(goal, method) if method in PEOPLE else None, keep=False)
             miss = seen_from(yard.pose, goal)
             misses.append((abs(miss.position), abs(miss.heading)))
-            if run.outcome == "arrived" and max(misses[-1]) <= TOLERANCE:
+            if max(misses[-1]) <= TOLERANCE:
                 times.append(len(run.pose) * PERIOD)
         metres, radians = np.median(misses, axis=0).tolist()
         figures = {"done": len(times) / TEST_GOALS, "seconds": _mean(times)}

@@ -7,11 +7,13 @@ from math import cos, exp, sqrt
 import numpy as np
 
 from ...controller.tasks.locator import seen_from
+from ...controller.tasks.positioning import TOLERANCE
 from ...drivers.ground import TICK, Pose, arc, clip
 from .demonstrator import AIM_ERROR, AIM_ERROR_TIME, KEY_STEP, KEY_TICKS, REACTION_TICKS
 
 ON_THE_SPOT, OFF_THE_SPOT = 0.04, 0.06  # m at which the person stops rolling, and rolls again
 LINED_UP = 0.03  # rad
+SETTLING_TICKS = 15
 CLOSE_BEHIND = 0.5  # m; the person backs up to such a goal
 CLEAR_SIGHT = 2.0  # m; nearer than this, the error in where the goal seems to be shrinks
 STEERING = 1.8  # rad/s for each radian off the aim
@@ -42,6 +44,12 @@ class Parker:
         self._steps = np.zeros(2)
         self._tick = 0
         self._there = False
+        self._content = 0  # ticks for which it has looked parked
+
+    @property
+    def finished(self) -> bool:
+        """The person goes by the true goal, which odometry may not agree with."""
+        return self._content > SETTLING_TICKS
 
     def keys(self, goal: Pose, speed: float, turn: float) -> tuple[float, float]:
         """The rates that the keys have set. Call it once a tick, with the goal as seen on board."""
@@ -50,6 +58,8 @@ class Parker:
             wanted = np.array(self._wish(self._guess(*self._glimpses[0])))
             self._steps += np.sign(np.round(wanted / KEY_STEP) - self._steps)
         self._tick += 1
+        parked = self._there and abs(self._glimpses[0][0].heading) < TOLERANCE
+        self._content = self._content + 1 if parked else 0
         speed, turn = (self._steps * KEY_STEP).tolist()
         return speed, turn
 
