@@ -1,4 +1,4 @@
-"""All that a person runs. `Teacher` is the client for a robot's link."""
+"""All that a person runs. `Teacher` is a client for a robot, and `Skill` is for one's own loop."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ..controller.advice.operators import Child, Operator
     from ..controller.link.signing import LinkError
+    from .embedded import Skill
     from .teacher import RefusedError, Teacher
 
-__all__ = ["Child", "LinkError", "Operator", "RefusedError", "Teacher"]
+__all__ = ["Child", "LinkError", "Operator", "RefusedError", "Skill", "Teacher"]
 
-_HOMES = {"Child": "..controller.advice.operators"}
+_HOMES = {"Child": "..controller.advice.operators", "Skill": ".embedded"}
 
 
 def __getattr__(name: str) -> Any:

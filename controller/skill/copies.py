@@ -1,4 +1,4 @@
-"""Making a skill from another's contents."""
+"""Opening a skill with no robot, and making one from another's contents."""
 
 import json
 from collections.abc import Iterator
@@ -14,6 +14,13 @@ def open_like(path: Path, contents: Contents) -> SkillFile:
     declaration = contents.declaration
     blueprint = declaration and Blueprint(declaration, json.loads(contents.body))
     return SkillFile(path, (contents.task, contents.recipe), blueprint)
+
+
+def open_existing(path: Path) -> SkillFile:
+    """Be the one writer of a skill, whatever its task."""
+    with SkillFile(path) as skill:
+        contents = skill.contents()
+    return open_like(path, contents)
 
 
 @contextmanager

@@ -82,6 +82,6 @@ def lock_for_writing(path: Path) -> sqlite3.Connection:
     except sqlite3.OperationalError as error:
         lock.close()
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise BlockingIOError(f"{path} is in use by another robot process") from None
+            raise BlockingIOError(f"{path} is in use by another robot process or command") from None
         raise
     return lock

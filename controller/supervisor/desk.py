@@ -1,7 +1,7 @@
 """Answers the requests that concern the skill. It runs beside the tick, never in it."""
 
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -172,7 +172,7 @@ class Desk:
             return replace(known, reward=reward, undone=False)
         ticks = self.skill.ticks(run.id, 0, run.ticks)
         ticks = ticks[ticks["control"] == Control.POLICY]
-        shares: Counter[str] = Counter()
+        shares: dict[str, float] = defaultdict(float)
         sample = ticks[:: 1 + len(ticks) // RATED_TICKS]
         for (_, source), share in self._explain(sample, run.on_trial).items():
             shares[source] += share

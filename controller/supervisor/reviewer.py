@@ -11,8 +11,7 @@ import numpy as np
 from ..link import messages as m
 from ..link.keys import ensure_key
 from ..link.server import LinkServer
-from ..skill.copies import open_like
-from ..skill.file import SkillFile
+from ..skill.copies import open_existing
 from ..tasks.spec import RATE
 from .desk import Desk
 
@@ -22,10 +21,8 @@ NO_ROBOT = "there is no robot; this is a copy of its skill"
 @contextmanager
 def reviewing(path: Path, key: Path) -> Iterator[str]:
     """Serve an existing skill on a free loopback port, and give that address."""
-    with SkillFile(path) as skill:
-        contents = skill.contents()
     with (
-        open_like(path, contents) as skill,
+        open_existing(path) as skill,
         closing(Desk(skill, lockstep=False)) as desk,
         closing(LinkServer(("127.0.0.1", 0), ensure_key(key), 0.0)) as link,
     ):

@@ -37,14 +37,15 @@ class Settings:
 
     def task_for(self, body: Body) -> Task:
         site = Site(self.max_distance, self.max_stray, self.centreline)
-        return make_task(self.task or self._taught_task(), body, site)
+        return make_task(self.task or taught_task(self.skill), body, site)
 
-    def _taught_task(self) -> str | Declaration | None:
-        try:
-            with SkillFile(self.skill) as skill:
-                return skill.origin
-        except (OSError, ValueError):  # opening it in earnest will say why
-            return None
+
+def taught_task(path: Path) -> str | Declaration | None:
+    try:
+        with SkillFile(path) as skill:
+            return skill.origin
+    except (OSError, ValueError):  # opening it in earnest will say why
+        return None
 
 
 def positive(value: Any) -> float:

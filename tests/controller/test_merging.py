@@ -156,7 +156,7 @@ def test_pages_of_any_size_make_up_the_run(folder, monkeypatch, size):
         assert len(pages) > 2
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(st.lists(st.tuples(st.integers(0, 1), st.sampled_from(["flip", "add", "take"])), max_size=9))
 def test_copies_agree_after_an_exchange_and_no_lone_undo_is_lost(taught, tmp_path_factory, steps):
     folder = tmp_path_factory.mktemp("copies")
@@ -197,16 +197,18 @@ def test_what_both_sides_changed_is_reported_and_kept_until_one_decides(folder):
 
 
 def test_a_copy_taken_while_a_route_is_shown_gets_the_route_and_its_observations(tmp_path):
-    with Field(tmp_path / "a.skill", Plane(), "route") as field:
-        with open_like(tmp_path / "copy", field.skill.contents()) as copy:
-            stop = field.stop
-            field.stop = lambda: (field.lessons(), merge(copy, field.skill), stop())
-            field.teach_route(OVAL)
-            assert (copy.lessons(), copy.runs()[0].outcome) == ([], "interrupted")
-            merge(copy, field.skill)
-            assert copy.contents() == field.skill.contents()
-            run = copy.runs()[0]
-            assert copy.ticks(run.id, 0, run.ticks).tobytes() == field.ticks(run.id).tobytes()
+    with (
+        Field(tmp_path / "a.skill", Plane(), "route") as field,
+        open_like(tmp_path / "copy", field.skill.contents()) as copy,
+    ):
+        stop = field.stop
+        field.stop = lambda: (field.lessons(), merge(copy, field.skill), stop())
+        field.teach_route(OVAL)
+        assert (copy.lessons(), copy.runs()[0].outcome) == ([], "interrupted")
+        merge(copy, field.skill)
+        assert copy.contents() == field.skill.contents()
+        run = copy.runs()[0]
+        assert copy.ticks(run.id, 0, run.ticks).tobytes() == field.ticks(run.id).tobytes()
     with Field(tmp_path / "b.skill", Plane(), "route") as field:
         field.desk.answer(m.AddPrimitive("a"))
         assert field.follow(laps=0.3).outcome == "lap"

@@ -123,7 +123,8 @@ def test_only_a_push_that_changes_something_stops_the_policy(teacher, copy):
         None,
     )
     numbers = {run.id: run.number for run in teacher.runs()}
-    assert list(numbers.values()) == [*range(1, numbers[shown] + 1)]
+    assert list(numbers.values()) == [*range(1, len(numbers) + 1)]
+    assert numbers[shown] > 2
     pull(teacher, copy)
     assert {run.id: run.number for run in contents(copy).runs} == numbers
 
