@@ -9,25 +9,33 @@ INLINE double PATH(total)(reals values) {
     return values[0];
 }
 
+INLINE void PATH(measure_tiles)(
+    const double *centres, const double *metrics, const double *x, int dims, int first, int tiles,
+    double *squared) {
+    enum { PARTS = TILE / REALS };
+    reals sum[4][PARTS] = {0};
+    for (int d = 0; d < dims; d++) {
+        EACH(t, tiles) EACH(i, PARTS) {
+            size_t at = (size_t)(first + t * TILE) * dims + d * TILE + i * REALS;
+            reals gap = AT(reals, centres + at) - x[d];
+            if (metrics) sum[t][i] += gap * AT(reals, metrics + at) * gap;
+            else sum[t][i] += gap * gap;
+        }
+    }
+    EACH(t, tiles) EACH(i, PARTS) AT(reals, squared + first + t * TILE + i * REALS) = sum[t][i];
+}
+
 /* From x to each centre. `centres` and the diagonal `metrics` (or NULL) hold TILE points at a
    time, dimension by dimension. */
 TARGET static void PATH(squared_distances)(
     const double *centres, const double *metrics, const double *x, int dims, int count,
     double *squared) {
-    enum { PARTS = TILE / REALS };
-    size_t at = 0;
-    for (int first = 0; first < count; first += TILE) {
-        reals sum[PARTS] = {0};
-        for (int d = 0; d < dims; d++, at += TILE) {
-            EACH(i, PARTS) {
-                reals gap = AT(reals, centres + at + i * REALS) - x[d];
-                reals metric = ALL(reals, 1.0);
-                if (metrics) metric = AT(reals, metrics + at + i * REALS);
-                sum[i] += gap * metric * gap;
-            }
-        }
-        EACH(i, PARTS) AT(reals, squared + first + i * REALS) = sum[i];
-    }
+    enum { TILES = BYTES == 16 ? 2 : 4 }; /* at once, which hides each sum's latency */
+    int first = 0;
+    for (; first + TILES * TILE <= count; first += TILES * TILE)
+        PATH(measure_tiles)(centres, metrics, x, dims, first, TILES, squared);
+    for (; first < count; first += TILE)
+        PATH(measure_tiles)(centres, metrics, x, dims, first, 1, squared);
 }
 
 /* Replaces each s by exp(-s / 2), and by 0 under 1e-30, which keeps slow subnormals away. */

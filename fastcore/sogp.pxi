@@ -10,6 +10,7 @@ cdef enum:
     MOST_PRUNED = 4  # in one update
     UPDATES_PER_CHECK = 16
     LONG_CALL_BASIS = 1000
+    LEAST_BATCH = 8  # fewer rows than this are quicker one by one
 
 cdef double FAR_AWAY = 1e100
 cdef double LEAST_NOISE = 1e-6
@@ -328,13 +329,14 @@ cdef class SOGP(Learner):
         cdef cnp.ndarray variances = new_column(&rows, cnp.NPY_DOUBLE)
         cdef double* y = doubles(means)
         cdef double* variance = doubles(variances)
-        cdef Py_ssize_t i, batch, batches = rows.count // BATCH
+        cdef Py_ssize_t i = 0, count
         self.begin(False)
         thread = release_gil_if(self.is_long(&rows))
-        for batch in range(batches):
-            i = batch * BATCH
-            self.infer_batch(rows.data + i * self.inputs, y + i * self.outputs, variance + i)
-        for i in range(batches * BATCH, rows.count):
+        while rows.count - i >= LEAST_BATCH:
+            count = min(rows.count - i, BATCH)
+            self.infer_batch(rows.data + i * self.inputs, count, y + i * self.outputs, variance + i)
+            i += count
+        for i in range(i, rows.count):
             variance[i] = self.infer(rows.data + i * self.inputs, y + i * self.outputs)
         regain_gil(thread)
         self.end()
@@ -346,17 +348,20 @@ cdef class SOGP(Learner):
         self.mean(y)
         return self.variance_from(self.C.form(self.k, self.counts.span))
 
-    cdef void infer_batch(self, const double* x, double* y, double* variances) noexcept nogil:
+    cdef void infer_batch(
+        self, const double* x, int count, double* y, double* variances
+    ) noexcept nogil:
+        """Spare columns of the batch keep old values, whose forms are ignored."""
         cdef double[BATCH] forms
         cdef int i, j, span = self.counts.span
-        for i in range(BATCH):
+        for i in range(count):
             self.aim(x + i * self.inputs)
             self.mean(y + i * self.outputs)
             variances[i] = self.C.pending_form(self.k, span)
             for j in range(span):
                 self.batch[j * BATCH + i] = self.k[j]
         loops.quadratic_forms(self.C.tiles, span, self.batch, forms)
-        for i in range(BATCH):
+        for i in range(count):
             variances[i] = self.variance_from(variances[i] + forms[i])
 
     def assess(self, x, out):

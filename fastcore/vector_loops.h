@@ -14,7 +14,7 @@ typedef uint64_t longs __attribute__((vector_size(BYTES), aligned(8), may_alias)
 #define AT(type, address) (*(type *)(address))
 #define ALL(type, value) ((value) - (type){0})
 /* Stops the compiler from moving an array into more registers than there are. */
-#define IN_MEMORY(array) __asm__ volatile("" : : "r"(array) : "memory")
+#define IN_MEMORY(array) if (BYTES < 64) __asm__ volatile("" : : "r"(array) : "memory")
 #define EACH(i, count) _Pragma("GCC unroll 16") for (int i = 0; i < (count); i++)
 #if defined(__x86_64__)
 #define IN_REGISTER(vector) __asm__("" : "+v"(vector)) /* loaded once, not at each use */

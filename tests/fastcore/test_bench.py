@@ -60,7 +60,7 @@ def test_a_log_without_numbers_is_refused(tmp_path):
 
 def test_the_slowest_call_is_one_that_is_slow_in_every_run(monkeypatch):
     clock, runs = [0.0], iter([(1, 90), (80, 3), (2, 4)])
-    monkeypatch.setattr("time.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("time.thread_time", lambda: clock[0])
 
     def start():
         costs = next(runs)

@@ -114,9 +114,9 @@ def test_very_heavy_samples_do_not_make_it_diverge(capacity):
     assert abs(model.predict(x[-10:]) - y[-10:]).max() < 0.5
 
 
-@pytest.mark.parametrize("capacity", [5, 95, 230])
-def test_the_posterior_of_rows_is_that_of_each_row(capacity):
-    x, queries = np.split(np.random.default_rng(0).uniform(-2, 2, (453, 4)), [400])
+@pytest.mark.parametrize(("capacity", "rows"), [(5, 53), (95, 9), (230, 60)])
+def test_the_posterior_of_rows_is_that_of_each_row(capacity, rows):
+    x, queries = np.split(np.random.default_rng(0).uniform(-2, 2, (400 + rows, 4)), [400])
     model = SOGP(4, 3, capacity)
     model.learn(x, np.sin(x[:, :3]))
     means, variances = model.posterior(queries)

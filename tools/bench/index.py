@@ -10,12 +10,11 @@ from . import data
 from .data import Floats
 from .options import Options
 from .timing import OURS, ROUNDS, Calls, Row, check_agreement, race, slowest_call, time_calls
-from .trees import TREES, Search, build_searches
+from .trees import TREES, Search, build_searches, heat
 
 MOST_QUERIES = 1000  # in a round
 LEAST_BATCH = 128  # which faiss needs to reach its speed
 SECONDS_A_ROUND = 0.004  # for the quickest peer; sets the number of queries
-HOPELESS = 2.5  # a peer this many times slower than the quickest in a heat does not race
 
 
 def cases(options: Options) -> Iterator[Row]:
@@ -73,16 +72,6 @@ def queries(
     contestants = {name: peers[name].calls(batches, k) for name in [*finalists, "faiss flat"]}
     ours = [(batch, k) for batch in batches]
     yield race(f"batched: {case}", {OURS: (index.query, ours), **contestants}, items=count)
-
-
-def heat(peers: dict[str, Search], batches: Floats, k: int) -> tuple[float, list[str]]:
-    """The quickest peer's seconds a call, and those who might win."""
-    times = {
-        name: min(time_calls(*peer.calls(half, k)) for half in np.split(batches, 2))
-        for name, peer in peers.items()
-    }
-    quickest = min(times.values())
-    return quickest, [name for name in peers if times[name] < HOPELESS * quickest]
 
 
 def additions(points: Floats) -> Iterator[Row]:

@@ -13,7 +13,7 @@ from . import data
 from .data import Floats
 from .options import Options
 from .timing import OURS, ROUNDS, Calls, Row, check_agreement, race, slowest_call
-from .trees import Search, build_searches
+from .trees import Search, build_searches, heat
 
 
 def neighborhood(search: Search, query: Floats, k: int) -> tuple[Any, Floats]:
@@ -48,14 +48,16 @@ def cases(options: Options) -> Iterator[Row]:
         x = data.trajectory(rng, size, dims)
         y = data.targets(rng, x, 2)
         searches = build_searches(x)
+        finalists = heat(searches, data.near(rng, x, 40)[:, None], 30)[1]
         for learner, peer in learners.items():
             case = f"{learner.__name__}: {size:,} x {dims}"
             model = learner(dims, 2, size)
             model.learn(x, y)
-            queries = data.near(rng, x, 100 * ROUNDS)
+            queries = data.near(rng, x, 300 * ROUNDS)
             ours = [(q,) for q in queries]
             contestants: dict[str, Calls] = {OURS: (model.predict, ours)}
-            for name, search in searches.items():
+            for name in finalists:
+                search = searches[name]
                 predict = partial(peer, search, x, y)
                 arguments = [(q[None],) for q in queries.astype(search.dtype)]
                 theirs = [predict(*each) for each in arguments[:20]]

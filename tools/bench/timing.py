@@ -52,9 +52,9 @@ def slowest_call(
     for run in times:
         function = start()
         for i, each in enumerate(arguments):
-            before = time.perf_counter()
+            before = time.thread_time()
             function(*each)
-            run[i] = time.perf_counter() - before
+            run[i] = time.thread_time() - before
     return float(times.min(axis=0).max())
 
 

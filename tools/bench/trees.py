@@ -12,7 +12,9 @@ from pykdtree.kdtree import KDTree as PyKDTree  # pyright: ignore[reportMissingI
 from scipy.spatial import cKDTree  # pyright: ignore[reportAttributeAccessIssue]
 
 from .data import Floats
-from .timing import Calls
+from .timing import Calls, time_calls
+
+HOPELESS = 2.5  # a peer this many times slower than the quickest in a heat does not race
 
 
 @dataclass(frozen=True)
@@ -64,3 +66,13 @@ TREES: dict[str, Callable[[Any], Search]] = {
 def build_searches(points: Floats) -> dict[str, Search]:
     single = points.astype(np.float32)
     return {name: build(single) for name, build in (TREES | {"faiss flat": faiss_flat}).items()}
+
+
+def heat(peers: dict[str, Search], batches: Floats, k: int) -> tuple[float, list[str]]:
+    """The quickest peer's seconds a call, and those who might win."""
+    times = {
+        name: min(time_calls(*peer.calls(half, k)) for half in np.split(batches, 2))
+        for name, peer in peers.items()
+    }
+    quickest = min(times.values())
+    return quickest, [name for name in peers if times[name] < HOPELESS * quickest]
