@@ -1,6 +1,7 @@
 """The `pacenote` command. Only the command that is asked for gets imported."""
 
 import argparse
+import io
 import sys
 from importlib import import_module
 from typing import NoReturn
@@ -43,6 +44,8 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: list[str] | None = None) -> None:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):  # users' names may be beyond its encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = _Parser(prog="pacenote", description="Teach a robot by driving it, then coach it.")
     commands = parser.add_subparsers(metavar="COMMAND", required=True, dest="command")
     for name, summary in COMMANDS.items():

@@ -177,10 +177,9 @@ def _meaning(contents: Contents) -> dict[str, object]:
     }
     if declaration:
         parts["task file"] = True
-        parts["robot's sensors"] = [
-            (each["name"], each["size"], each["unit"])
-            for each in json.loads(contents.body)["sensors"]
-        ]
+        for at, x in enumerate(json.loads(contents.body)["sensors"]):
+            beams = x["laser"] and [round(x["laser"][key], 3) for key in ("first", "step")]
+            parts[f"sensor {x['name']}"] = at, x["size"], x["unit"], beams
         for x in declaration.inputs:
             parts[f"definition of {x.name}"] = replace(x, emphasis=None, flips=None, twin=None)
     return parts

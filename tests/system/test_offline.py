@@ -13,10 +13,12 @@ from pacenote.controller.link import messages as m
 from pacenote.controller.skill import parcel
 from pacenote.controller.skill.file import SkillFile
 from pacenote.controller.supervisor.reviewer import reviewing
+from pacenote.drivers.sim.corridor import Corridor
 from pacenote.drivers.sim.plane import Plane
 from pacenote.tools import LinkError, RefusedError, Teacher
 from pacenote.tools.local_robot import LocalRobot
 from pacenote.tools.sync import pull, push
+from support.corridor import EXAMPLE, demonstrate
 from support.faulty_link import FaultyLink
 from support.field import Field
 from support.rig import Rig
@@ -152,6 +154,24 @@ def test_a_broken_transfer_changes_nothing_and_carries_on(
     )
     assert shares[0] > 0 or (move is pull and len(shares) < len(teacher.runs()))
     assert not [*tmp_path.glob("*draft*"), *robot.skill.parent.glob("*inbox*")]
+
+
+def test_a_skill_from_a_task_file_travels_with_its_task_and_refuses_other_inputs(tmp_path):
+    skill, copy, turned = (tmp_path / name for name in ("robot.skill", "copy", "turned.toml"))
+    turned.write_text(EXAMPLE.read_text().replace("count = 7", "count = 7\nmissing = 1.0"))
+    with Field(tmp_path / "other", Corridor(), turned):
+        pass
+    with (
+        LocalRobot(skill, "sim:corridor", True, options=(f"--task={EXAMPLE}",)) as robot,
+        Teacher(robot.address, robot.key) as teacher,
+    ):
+        pull(teacher, copy)
+        with Field(copy, Corridor(), EXAMPLE) as field:
+            demonstrate(field, 2)
+        assert push(teacher, copy).lessons == 1
+        assert contents(skill).lessons == contents(copy).lessons
+        with pytest.raises(ValueError, match="differ in the definition of wall"):
+            push(teacher, tmp_path / "other")
 
 
 def test_a_foreign_or_damaged_file_changes_nothing(robot, teacher, tmp_path):

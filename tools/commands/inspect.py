@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...controller.skill.database import FORMAT
 from ...controller.skill.file import SkillFile
+from ...controller.skill.primitives import primitives
 from ...controller.tasks.task_file import task_text
 from .options import add_json
 
@@ -55,6 +56,8 @@ def _print_summary(skill: SkillFile) -> None:
         "runs": f"{len(runs)}, {sum(each.seconds for each in runs) / 60:.1f} minutes in all",
         "lessons": ", ".join(f"{count} {kind}" for kind, count in kinds.items()) or "none",
     }
+    if names := primitives(skill.lessons()):
+        lines["primitives"] = ", ".join(names)
     for label, text in lines.items():
         print(f"{label:10} {text}")
 
@@ -69,6 +72,7 @@ def _print_history(skill: SkillFile) -> None:
     }
     for lesson in skill.lessons():
         what = f"{lesson.operator} {lesson.parameter}" if lesson.operator else lesson.kind
+        what += f" by {lesson.teacher!r}" if lesson.teacher else ""
         state = ", undone" if lesson.undone else ""
         history[lesson.run].append(f"  {what} on {lesson.start}:{lesson.stop} ({lesson.id}{state})")
     for lines in history.values():
