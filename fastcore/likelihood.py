@@ -84,4 +84,4 @@ def _slopes_and_powers(
     pulls = by_covariance * kernel
     by_width = pulls.sum(1) @ np.square(scaled) - (scaled * (pulls @ scaled)).sum(0)
     by_noise = variances * np.tensordot(noises, by_covariance) / 2
-    return np.concatenate([by_width, by_noise]), powers
+    return np.r_[by_width, by_noise], powers

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...fastcore import LocalLinear, WeightedAverage
+from ...fastcore.scales import OUTLIER_SPREADS
 
 Rows = NDArray[np.float64]
 
@@ -41,7 +42,9 @@ class Rehearsal:
         self.rows = rows
         work = inputs * (rows + inputs * (100 + inputs / 6))
         count = int(np.clip(WORK / work, LEAST_QUERIES, MOST_QUERIES))
-        asked = np.sort(np.random.default_rng(0).permutation(rows)[:count])
+        # One wild action, missed by every setting, would hide all their differences.
+        tame = np.flatnonzero((np.abs(numbers) <= OUTLIER_SPREADS).all(axis=1))
+        asked = np.sort(np.random.default_rng(0).permutation(tame if len(tame) else rows)[:count])
         fold = (times * STRETCHES).astype(int) % FOLDS
         self._folds = [
             (fold != each, asked[fold[asked] == each]) for each in np.unique(fold[asked])

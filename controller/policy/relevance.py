@@ -96,7 +96,9 @@ def find_echoes(x: Rows, frames: NDArray[np.intp], actions: Rows) -> tuple[Mask,
             smoothed += np.exp(-lag / LAGS)[:, None, None] * delayed
             if lag in LAGS:
                 best = np.maximum(best, np.abs(inputs @ _unit(delayed)))
-        return np.max([best, *(np.abs(inputs @ _unit(each)) for each in smoothed)], axis=0)
+        return np.max(
+            [best, *(np.abs(inputs @ _unit(np.asarray(each))) for each in smoothed)], axis=0
+        )
 
     past, future = likeness(-1), np.maximum(now, likeness(1))
     # In a closed loop real causes follow the action too, but only loosely.

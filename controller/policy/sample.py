@@ -31,12 +31,13 @@ class Sample:
         self._times = self.frames / count
         taught = with_mirror(task, actions[frames], task.actions)
         self._discrete = discrete = np.array([action.kind == "discrete" for action in task.actions])
-        standard = standardise(taught)[0]
+        standard, centres, spreads = standardise(taught)
         varied = np.ptp(standard, axis=0) > 0
-        self._numbers = standard[:, varied & ~discrete]
+        # Rehearsal needs the wild values too: cut short, they would bend a straight line.
+        self._numbers = ((taught - centres) / spreads)[:, varied & ~discrete]
         each = max(2, MOST_CLASSES // max(1, int(np.sum(varied & discrete))))
         self.classes = [_one_hot(labels, each) for labels in taught.T[varied & discrete]]
-        self.y = np.hstack([self._numbers, *self.classes])
+        self.y = np.hstack([standard[:, varied & ~discrete], *self.classes])
         widths = [1] * self._numbers.shape[1] + [one.shape[1] for one in self.classes]
         sources = np.r_[np.flatnonzero(varied & ~discrete), np.flatnonzero(varied & discrete)]
         self._action_of = np.repeat(sources, widths)
@@ -46,7 +47,7 @@ class Sample:
         """The inputs that may echo an action, and those of them that it does not depend on."""
         x, own = self._standard, np.s_[: self._unmirrored]
         follows, resembles = find_echoes(x[own], self.frames[own], self._actions)
-        followers = follows.any(axis=1)
+        followers = np.asarray(follows.any(axis=1))
         echoes, needless = followers, np.zeros_like(followers)
         if (resembling := resembles.any(axis=1) & ~followers).any():
             # An input that only resembles an action is its cause, unless the others explain it too.
@@ -85,7 +86,7 @@ class Sample:
         if not x.size:
             return np.ones(len(self._discrete))
         errors = learn_weights(x, y, self._times, np.zeros(x.shape[1], bool))[1]
-        return np.bincount(self._action_of, errors, len(self._discrete))
+        return np.bincount(self._action_of, errors, len(self._discrete)).astype(np.float64)
 
 
 def _one_hot(labels: Rows, most: int) -> Rows:

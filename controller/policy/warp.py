@@ -12,13 +12,15 @@ STRAIGHT_SHARE = 0.1  # keeps a wide gap between two crowds of values from closi
 class RankWarp:
     """Maps each chosen input to about its rank, with a spread near 1.
 
-    The map always rises, and past the data it goes on at one unit per spread, so that a novel
-    value stays far away. The other inputs are only shifted and divided by their spread.
+    The map always rises, and past the data it goes on at up to four units per range of the data,
+    so that a novel value stays far away. Other inputs are only shifted and divided by their spread.
     """
 
     def __init__(self, rows: Rows, spreads: Rows, chosen: NDArray[np.bool_]) -> None:
         self._low, self._high = rows.min(axis=0), rows.max(axis=0)
-        self._slope = 1 / spreads
+        self._slope = 1 / np.where(
+            chosen, np.maximum(spreads, (self._high - self._low) / 4), spreads
+        )
         self._gain = 1 / np.maximum(self._high - self._low, spreads)
         # Each input has its own stretch of one shared axis, so one interpolation serves them all.
         self._lane = 2.0 * np.arange(len(spreads))

@@ -63,7 +63,7 @@ def run(seeds: int) -> Report:
         Column("no_support", "no support", ".1%"),
     ]
     note = (
-        f"One pass over {LEARNED_ROWS:,} rows; scored on later moves, with no support as the mean.\n"
+        f"One pass over {LEARNED_ROWS:,} rows; scored on later moves, no support as the mean.\n"
         f"Self-set: raw units, scales from the first {SCALE_ROWS:,} rows."
         " The others: standardised by all learned rows."
     )

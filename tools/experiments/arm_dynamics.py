@@ -54,7 +54,8 @@ def rigid_body_torques(angle: Floats, speed: Floats, acceleration: Floats) -> Fl
 def _rotation(axis: int, angle: Floats) -> Floats:
     generator = np.cross(np.eye(3), np.eye(3)[axis])
     angle = np.asarray(angle)[..., None, None]
-    return np.eye(3) + np.sin(angle) * generator + (1 - np.cos(angle)) * (generator @ generator)
+    turn = np.sin(angle) * generator + (1 - np.cos(angle)) * (generator @ generator)
+    return np.asarray(np.eye(3) + turn, np.float64)
 
 
 def _acceleration_at(offset: Floats, spin: Floats, spin_rate: Floats) -> Floats:
