@@ -158,7 +158,7 @@ def test_a_broken_transfer_changes_nothing_and_carries_on(
 
 def test_a_skill_from_a_task_file_travels_with_its_task_and_refuses_other_inputs(tmp_path):
     skill, copy, turned = (tmp_path / name for name in ("robot.skill", "copy", "turned.toml"))
-    turned.write_text(EXAMPLE.read_text().replace("count = 7", "count = 7\nmissing = 1.0"))
+    turned.write_text(EXAMPLE.read_text().replace("105", "90"))
     with Field(tmp_path / "other", Corridor(), turned):
         pass
     with (
@@ -170,7 +170,7 @@ def test_a_skill_from_a_task_file_travels_with_its_task_and_refuses_other_inputs
             demonstrate(field, 2)
         assert push(teacher, copy).lessons == 1
         assert contents(skill).lessons == contents(copy).lessons
-        with pytest.raises(ValueError, match="differ in the definition of wall"):
+        with pytest.raises(ValueError, match="only one has the input wall"):
             push(teacher, tmp_path / "other")
 
 
