@@ -52,9 +52,13 @@ def test_doctor_takes_the_tighter_bound_on_capacity(monkeypatch, trial, sweep, l
     assert finding.level == level and f"about {bases} at 30 Hz" in finding.text
 
 
-def test_a_log_without_numbers_is_refused(tmp_path):
-    (tmp_path / "log.csv").write_text("a;b\n" + "1;2\n" * 20)
-    with pytest.raises(ValueError, match="column of numbers"):
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [("1;2\n" * 20, "column of numbers"), ("", "16 rows"), ("1,2\n3\n" * 9, "as many columns")],
+)
+def test_an_unusable_log_is_refused(tmp_path, rows, message):
+    (tmp_path / "log.csv").write_text("a,b\n" + rows)
+    with pytest.raises(ValueError, match=message):
         data.read_log(tmp_path / "log.csv")
 
 

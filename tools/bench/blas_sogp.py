@@ -32,7 +32,7 @@ class BlasSOGP:
 
     def predict(self, x: Floats) -> tuple[Floats, float]:
         k = self.kernel(x)
-        return k.dot(self.alpha), self.noise + 1 + k.dot(blas.dsymv(1, self.C, k))
+        return k.dot(self.alpha), self.noise + 1 + blas.ddot(k, blas.dsymv(1, self.C, k))
 
     def predict_rows(self, x: Floats, room: Floats) -> tuple[Floats, Floats]:
         """`room` is work space of shape (2, len(x), capacity + 1)."""

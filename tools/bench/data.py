@@ -28,11 +28,13 @@ def duplicates(rng: np.random.Generator, count: int, dims: int) -> Floats:
 
 def read_log(path: Path) -> Floats:
     """The columns of a CSV file that hold varying numbers below its header, standardised."""
-    with path.open(encoding="utf-8-sig") as file:
-        table = np.genfromtxt(file, delimiter=",", skip_header=1, ndmin=2)
+    lines = path.read_text(encoding="utf-8", errors="replace").strip().splitlines()[1:]
+    if len(lines) < 16 or len({line.count(",") for line in lines}) > 1:
+        raise ValueError(f"{path} needs 16 rows or more, all with as many columns")
+    table = np.genfromtxt(lines, delimiter=",", ndmin=2)
     table = table[:, np.isfinite(table).all(axis=0) & (table != table[:1]).any(axis=0)]
-    if len(table) < 16 or not table.size:
-        raise ValueError(f"{path} needs 16 rows or more, and a column of numbers that vary")
+    if not table.size:
+        raise ValueError(f"{path} needs a column of numbers that vary, between commas")
     return (table - table.mean(axis=0)) / table.std(axis=0)
 
 
