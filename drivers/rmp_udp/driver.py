@@ -38,10 +38,10 @@ class RmpUdp(RealDriver):
                 self._configure(settings)
             elif self._layout and (feedback := codec.decode_feedback(reply, self._layout)):
                 self._take(feedback, now)
+            elif len(reply) == codec.V3_REPLY_SIZE and codec.intact(reply):
+                self._is_v3 = True
             elif not codec.is_whole_reply(reply):
                 self._note(GARBLED, now)
-            elif len(reply) == codec.V3_REPLY_SIZE:
-                self._is_v3 = True
             elif self._layout:  # its bitmaps are not those we read
                 self._start_over()
 

@@ -2,6 +2,7 @@
 
 from cmath import rect
 from math import pi, tau
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,10 @@ ALL_CAREFUL, CAREFUL_ADVICE = "careful demonstrations", "advice on a careful rou
 ADVICE, NO_GOAL, ONLY_GOAL = "advice", "advice without the goal", "the goal operator alone"
 
 PARKERS = {BOLD: {"speed": 3.0, "sideways": SIDEWAYS, "closing": 1.2}}
-DRIVERS = {BOLD: {"speed": 3.0, "sideways": SIDEWAYS}, CAREFUL: {"speed": 0.6}}
+DRIVERS: dict[str, dict[str, Any]] = {
+    BOLD: {"speed": 3.0, "sideways": SIDEWAYS},
+    CAREFUL: {"speed": 0.6},
+}
 SHOWN_BY = {MORE_BOLD: BOLD, ALL_CAREFUL: CAREFUL}
 PEOPLE = (DEMONSTRATOR, BOLD, CAREFUL)
 
