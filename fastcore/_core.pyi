@@ -74,6 +74,7 @@ class WeightedAverage(NeighborModel):
         discrete: Sequence[int] = (),
         selectors: Sequence[int] = (),
         gaps: ArrayLike | None = None,
+        opposed: Sequence[int] = (),
     ) -> None: ...
 
 class LocalLinear(NeighborModel):
@@ -90,6 +91,7 @@ class LocalLinear(NeighborModel):
         discrete: Sequence[int] = (),
         selectors: Sequence[int] = (),
         gaps: ArrayLike | None = None,
+        opposed: Sequence[int] = (),
     ) -> None: ...
 
 class SOGP(Learner):

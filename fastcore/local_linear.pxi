@@ -13,11 +13,11 @@ cdef class LocalLinear(NeighborModel):
 
     def __cinit__(
         self, inputs, outputs, capacity=100_000, neighbors=40, length_scale=1.0, width=None,
-        ridge=0.1, *, discrete=(), selectors=(), gaps=None,
+        ridge=0.1, *, discrete=(), selectors=(), gaps=None, opposed=(),
     ):
         self.ridge = as_number(ridge, "ridge", 0)
         self.configure(inputs, outputs, capacity, neighbors, length_scale, width)
-        self.configure_modes(discrete, selectors, gaps)
+        self.configure_modes(discrete, selectors, gaps, opposed)
         self.settings["ridge"] = self.ridge
         self.row_size = whole_tiles(1 + self.inputs)
         self.design = <double*>self.scratch((self.neighbors, self.row_size), np.float64)

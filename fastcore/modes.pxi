@@ -136,6 +136,7 @@ cdef void keep_to_one_mode(NeighborModel model, int output, double previous) noe
     apart = modes[1].mean - modes[0].mean
     if (
         apart < gap
+        or (model.is_opposed[output] and min(-modes[0].mean, modes[1].mean) < apart / 4)
         or apart ** 2 < CLEARLY_APART ** 2 * (modes[0].variance + modes[1].variance) / 2
         or apart < gap * distance_between(model, output, cut, modes)
     ):

@@ -27,6 +27,7 @@ cdef class NeighborModel(Learner):
     The outputs listed in `discrete` are labels: the neighbours vote, and the losers have no say in
     the other outputs. The nearest sample alone decides `selectors`, in the same way.
     With `gaps`, `assess` also keeps apart modes of an output that are at least its gap apart.
+    The modes of an output listed in `opposed` count only if they also lie on either side of zero.
     """
 
     cdef Tree tree
@@ -48,6 +49,7 @@ cdef class NeighborModel(Learner):
 
     cdef const double* decided_by  # per output; NULL if all are blended
     cdef const double* gaps  # or NULL
+    cdef const double* is_opposed
 
     cdef int configure(self, inputs, outputs, capacity, neighbors, length_scale, width) except -1:
         self.set_sizes(inputs, outputs)
@@ -72,9 +74,11 @@ cdef class NeighborModel(Learner):
         )
         return 0
 
-    cdef int configure_modes(self, discrete, selectors, gaps) except -1:
-        discrete = [as_count(each, "discrete", 0, self.outputs - 1) for each in discrete]
-        selectors = [as_count(each, "selectors", 0, self.outputs - 1) for each in selectors]
+    cdef int configure_modes(self, discrete, selectors, gaps, opposed) except -1:
+        discrete = self.as_outputs(discrete, "discrete")
+        selectors = self.as_outputs(selectors, "selectors")
+        opposed = self.as_outputs(opposed, "opposed")
+        self.is_opposed = self.constants(np.isin(np.arange(self.outputs), opposed).astype(float))
         if discrete or selectors:
             rules = np.zeros(self.outputs)
             rules[discrete], rules[selectors] = VOTE, NEAREST
@@ -82,8 +86,11 @@ cdef class NeighborModel(Learner):
         if gaps is not None:
             gaps = as_scales(gaps, self.outputs, "gaps").copy()
             self.gaps, gaps = self.constants(gaps), gaps.tolist()
-        self.settings.update(discrete=discrete, selectors=selectors, gaps=gaps)
+        self.settings.update(discrete=discrete, selectors=selectors, gaps=gaps, opposed=opposed)
         return 0
+
+    cdef list as_outputs(self, columns, str name):
+        return [as_count(each, name, 0, self.outputs - 1) for each in columns]
 
     def __len__(self):
         return self.tree.counts.points

@@ -1,5 +1,6 @@
 """One simulated lap with no teacher and no learning, by the tick that a robot runs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -15,7 +16,8 @@ from ..controller.supervisor.pilot import Pilot
 from ..controller.tasks.catalog import make_task
 from ..controller.tasks.declaration import Declaration
 from ..controller.tasks.spec import PERIOD
-from ..drivers.interface import Vector
+from ..controller.tasks.task import Task
+from ..drivers.interface import Body, Vector
 from ..drivers.sim.racetrack import Racetrack, Variant, fastest_speed
 from ..drivers.sim.track import Track
 
@@ -32,6 +34,7 @@ class Lap:
     speed: float  # m/s along the centreline
     share_of_fastest: float
     trace: Vector  # the truth, as TRACE_COLUMNS
+    support: Vector  # for each row of the trace; infinite where the robot saw nothing
 
 
 def load_model(path: Path) -> Model:
@@ -45,15 +48,16 @@ def drive_lap(
     track: Track,
     variant: Variant,
     seed: int,
-    origin: str | Declaration | None = None,
+    origin: str | Declaration | Callable[[Body], Task] | None = None,
 ) -> Lap:
     world = Racetrack(track, variant, seed)
-    task = make_task(origin or model.task.name, world.body)
+    origin = origin or model.task.name
+    task = origin(world.body) if callable(origin) else make_task(origin, world.body)
     model.task.check_channels(task.spec)
     pilot = Pilot(world, task, lambda: model, sink=lambda chunk: True)
     pilot.tick(0, 0.0)
     pilot.arm(None, "policy", (0, 0), seconds=track.length / SLOWEST_LAP, laps=1)
-    trace, seconds = [], 0.0
+    trace, support, seconds = [], [], 0.0
     for number in count(1):
         seconds, truth = (number - 1) * PERIOD, world.truth
         pilot.tick(number, number * PERIOD)
@@ -61,13 +65,15 @@ def drive_lap(
             not pilot.fault
         ):  # the simulator stops a crashed robot dead, which is no motion of its own
             trace.append((seconds, *truth))
+            support.append(pilot.prediction.support if pilot.prediction else np.inf)
         if pilot.authority.driver == "nobody":
             break
     assert pilot.reading
     laps = max(task.laps(pilot.reading.values) or 0.0, 0.0)
     speed = laps * track.length / max(seconds, PERIOD)
     share = speed / fastest_speed(track, variant)
-    return Lap(name, pilot.authority.cause, min(laps, 1.0), speed, share, np.array(trace))
+    figures = min(laps, 1.0), speed, share
+    return Lap(name, pilot.authority.cause, *figures, np.array(trace), np.array(support))
 
 
 def summarise(laps: list[Lap]) -> dict[str, Any]:

@@ -233,6 +233,8 @@ class Model:
         # A switch of state is one frame among thousands, and would lose every vote.
         selectors = [*(each for each in self._discrete if actions[each].internal), len(actions)]
         modes = {"discrete": self._discrete, "selectors": selectors, "gaps": gaps}
+        # Taps on a key are meant to be averaged, so a rate's modes must be of opposite signs.
+        modes["opposed"] = [column for column, each in enumerate(actions) if each.kind == "rate"]
         if recipe.learner == "local-linear":
             return LocalLinear(*sizes, metric.neighbors, metric.scales, ridge=metric.ridge, **modes)
         return WeightedAverage(*sizes, AVERAGED, metric.scales, **modes)

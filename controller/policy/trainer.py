@@ -10,7 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from ..skill.file import SkillFile
+from ..skill.primitives import primitives
 from ..skill.runs import SHOWN, Lesson, Ticks, tick_layout
+from .driven_metric import fit_driven_metric
 from .frames import answered, demonstrated, observed, with_mirror
 from .learning import learn_lesson
 from .metric import Metric, fit_metric
@@ -92,9 +94,12 @@ class Trainer:
         wrong = switched or self._learned[:-1] != steps[: max(len(self._learned) - 1, 0)]
         if wrong:
             self.model.relearning = 0.0
-        foundation = (
-            old if old and old.lessons == founding and not switched else self._found(founding)
-        )
+        recipe = self._skill.recipe
+        fits = old and replace(old.recipe, learner=recipe.learner) == recipe
+        if old and fits and old.lessons == founding:
+            foundation = replace(old, recipe=recipe) if switched else old  # one metric serves all
+        else:
+            foundation = self._found(founding)
         done = len(self._learned)
         if self._master is None or foundation is not old or steps[:done] != self._learned:
             self._foundation, self._master = foundation, None  # its memory is free for the next
@@ -152,8 +157,8 @@ class Trainer:
             if not imported:
                 parts[-1]["observation"] = ticks["observation"][answered(task, ticks, frames)]
         ticks = np.concatenate(parts)
-        stride = 1 if any(lesson.kind == "import" for lesson in lessons) else recipe.stride
-        metric = fit_metric(task, recipe, ticks["observation"], ticks["asked"], stride)
+        fit = fit_metric if any(each.kind == "import" for each in lessons) else fit_driven_metric
+        metric = fit(task, recipe, ticks["observation"], ticks["asked"])
         actions = ticks["asked"][:: 1 + len(ticks) // recipe.scale_frames]
         return _Foundation(lessons, recipe, metric, with_mirror(task, actions, task.actions))
 
@@ -182,11 +187,6 @@ class Trainer:
         basis = self._skill.task, foundation.recipe, foundation.metric.scales.tolist()
         lessons = [(each.id, each.stop, each.reward) for step in steps for each in step]
         return hashlib.sha256(repr((basis, lessons)).encode()).hexdigest()
-
-
-def primitives(lessons: list[Lesson]) -> list[str]:
-    """Their names, in the order that numbers them. Undoing one renumbers nothing."""
-    return list(dict.fromkeys(lesson.primitive for lesson in lessons if lesson.primitive))
 
 
 def _steps(lessons: list[Lesson]) -> list[Step]:

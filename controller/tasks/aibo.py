@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from ...drivers.interface import Body, Vector
+from .driving import REACTION
 from .spec import Action, Feature, TaskSpec
 from .task import Site, Task
 
@@ -20,6 +21,7 @@ BLOBS = ("ball", "goal")
 
 STEPS = {"speed": 0.02, "strafe": 0.02, "turn": 0.2}
 JOINT_STEP = 0.1  # rad
+UNSEEN_SIZE = -0.5  # well apart from a far blob's, so that no plane is fitted across the two
 HALF_VIEW = np.array([0.48, 0.38])  # rad, across and up
 
 # Under the chin the ball cannot be seen, so `acquire` has to remember that it has it.
@@ -43,14 +45,14 @@ class AiboTask(Task):
         features = [each for sensor in inputs for each in self._features(sensor)]
         features += [Feature(each.name, each.unit, each.low, each.high) for each in state]
         actions = [self.action(each, STEPS.get(each, JOINT_STEP)) for each in outputs]
-        self.spec = TaskSpec(name, tuple(features), (*actions, *state))
+        self.spec = TaskSpec(name, tuple(features), (*actions, *state), reaction=REACTION)
+        self._unseen = np.array([UNSEEN_SIZE * each.name.endswith("size") for each in features])
         self._state = slice(len(actions), None)
         self._inputs, self._neck, self._blobs = map(self._columns, (inputs, NECK, BLOBS))
 
     def observe(self, sensors: Vector) -> Vector:
         observation = np.append(sensors[self._inputs], self.previous[self._state])
-        observation[np.isnan(observation)] = 0.0  # a blob that is not seen has no size
-        return observation
+        return np.where(np.isnan(observation), self._unseen, observation)
 
     def pose(self, sensors: Vector) -> list[float]:
         tilt, pan, nod = sensors[self._neck].tolist()
@@ -69,7 +71,7 @@ class AiboTask(Task):
     def _features(self, name: str) -> list[Feature]:
         sensor = next(each for each in self.body.sensors if each.name == name)
         if name in BLOBS:
-            parts = ("x", sensor.low), ("y", sensor.low), ("size", 0.0)
+            parts = ("x", sensor.low), ("y", sensor.low), ("size", UNSEEN_SIZE)
             return [
                 Feature(f"{name} {part}", sensor.unit, low, sensor.high, None)
                 for part, low in parts

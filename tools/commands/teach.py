@@ -3,9 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ...controller.link.keys import default_key_path
-from ..console.pairing import paired_key_path
 from ..console.server import serve
+from .robot_key import known_key
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,15 +15,4 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     robot = arguments.robot
-    serve(robot, arguments.key or _known_key(robot), browser=not arguments.no_browser)
-
-
-def _known_key(robot: str) -> Path:
-    # The second is the key of a robot that runs on this same computer.
-    for path in (paired_key_path(robot), default_key_path()):
-        if path.exists():
-            return path
-    raise FileNotFoundError(
-        f"not paired with {robot}; run `pacenote pair` on the robot, "
-        f"then `pacenote pair {robot}` here"
-    )
+    serve(robot, arguments.key or known_key(robot), browser=not arguments.no_browser)

@@ -100,7 +100,7 @@ class _View:
 
     def __init__(self, track: Track, variant: Variant, run: Seen) -> None:
         self._run = run
-        along, offset = _follow(track, run)
+        along, offset = follow(track, run)
         self.covered = (along[-1] - run.along) / track.length
         self._free = np.ones(len(along), np.bool_)
 
@@ -190,7 +190,7 @@ class _View:
         return Advice(start, stop, operator, parameter)
 
 
-def _follow(track: Track, run: Seen) -> tuple[Vector, Vector]:
+def follow(track: Track, run: Seen) -> tuple[Vector, Vector]:
     """The distance along the track, and the offset to its left, at every tick."""
     places, along = [], run.along
     for x, y in run.pose[:, :2].tolist():
