@@ -19,7 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     names = "; ".join(f"{name}: {summary}" for name, summary in EXPERIMENTS.items())
     add("name", metavar="NAME", choices=EXPERIMENTS, help=names)
     add("--seeds", metavar="N", type=whole_number, help="each experiment has its own default")
-    add("--track", metavar="CSV", type=Path, help="for experiments that drive on a track")
+    add("--track", metavar="CSV", type=Path, help="the circuit to practise on; default: generated")
+    add("--score-on", metavar="CSV", type=Path, nargs="+", default=[], help="default: generated")
     add("--out", metavar="DIR", type=Path, help="write settings, tables, per-seed rows and plots")
     add_json(parser)
 
@@ -30,13 +31,19 @@ def run(args: argparse.Namespace) -> None:
     takes_track = getattr(experiment, "TAKES_TRACK", False)
     if not 1 <= seeds <= MOST_SEEDS:
         raise ValueError(f"--seeds must be from 1 to {MOST_SEEDS}, not {seeds}")
-    if args.track and not takes_track:
-        raise ValueError(f"the {args.name} experiment has no track, so --track does not apply")
+    if (args.track or args.score_on) and not takes_track:
+        option = "--track" if args.track else "--score-on"
+        raise ValueError(f"the {args.name} experiment has no track, so {option} does not apply")
     if args.out:
         # Find out now, not after minutes of work, whether the folder can be written.
         args.out.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=args.out).close()
-    report = experiment.run(seeds, args.track) if takes_track else experiment.run(seeds)
+    if takes_track:
+        from ..experiments.circuits import Circuits
+
+        report = experiment.run(seeds, Circuits.read(args.track, args.score_on))
+    else:
+        report = experiment.run(seeds)
     print(as_json(args.name, seeds, report) if args.json else as_text(report), flush=True)
     if args.out:
         _write(args.out, args.name, seeds, report)

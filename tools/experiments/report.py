@@ -14,6 +14,7 @@ import numpy as np
 from .trials import INTERVAL, Row
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 OWN_SIMULATION = "From our own simulation; no paper has this result."
@@ -114,6 +115,20 @@ def write_trials(path: Path, trials: Sequence[Row]) -> None:
 def _not_a_formula(value: Any) -> Any:
     risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{value}" if risky else value
+
+
+def draw_curves(panel: "Axes", rows: Sequence[Row], key: str, label: str) -> None:
+    """For each method, a figure and its interval against the number of runs."""
+    for method in dict.fromkeys(row["method"] for row in rows):
+        own = [row for row in rows if row["method"] == method]
+        runs, means = (np.array([row[name] for row in own]) for name in ("runs", key))
+        intervals = np.array([row[key + INTERVAL] or 0.0 for row in own])
+        (line,) = panel.plot(runs, means, ".-", label=method)
+        band = means - intervals, means + intervals
+        panel.fill_between(runs, *band, color=line.get_color(), alpha=0.12, linewidth=0)
+    panel.set(xlabel="practice runs", ylabel=label)
+    panel.set_ylim(0, 1.05 * max(1.0, *(row[key] for row in rows)))
+    panel.locator_params(axis="x", integer=True)
 
 
 def write_plot(path: Path, plot: Plot) -> None:

@@ -12,6 +12,7 @@ from ...drivers.sim.border_sensor import RANGE
 from ...drivers.sim.racetrack import SPEED, TICK, TURN
 from ...drivers.sim.track import STATION_SPACING, Track, as_rows
 
+CRUISE, SIDEWAYS = 1.5, 0.8  # m/s that the person wants, and m/s^2 that they will bear
 REACTION_TICKS = 8  # 0.25 s, rounded up
 KEY_STEP = 0.2  # m/s and rad/s
 KEY_TICKS = 3  # between two presses of a key
@@ -35,10 +36,16 @@ def primitives() -> list[Track]:
     return [Track(as_rows(points), closed=False) for points in straights + bends]
 
 
+def drivable(track: Track, along: float = 0.0) -> float:
+    """A lap, or the metres until the end of an open track would come into the sensor's view."""
+    return track.length if track.closed else track.length - _UNDRIVEN - along
+
+
 class Demonstrator:
-    """Drives from rest, `along` metres into the track.
+    """Drives from `along` metres into the track, for `distance` metres or to the end of a lap.
 
     The person wants `speed` m/s, and slows for a bend that would need over `sideways` m/s^2.
+    They begin with the keys at `keys_at`, and their aim drifts by `aim_error` metres.
     """
 
     def __init__(
@@ -46,22 +53,31 @@ class Demonstrator:
         track: Track,
         rng: np.random.Generator,
         along: float = 0.0,
-        speed: float = 1.5,
-        sideways: float = 0.8,
+        speed: float = CRUISE,
+        sideways: float = SIDEWAYS,
+        *,
+        distance: float | None = None,
+        keys_at: Sequence[float] = (0.0, 0.0),
+        aim_error: float = AIM_ERROR,
     ) -> None:
         self._track, self._rng = track, rng
         self._cruise, self._sideways = min(speed, SPEED.high), sideways
-        self._along = along
-        self._finish = along + track.length if track.closed else track.length - _UNDRIVEN
+        self._start = self._along = along
+        self._finish = along + (distance or drivable(track, along))
         self._glimpses: deque[tuple[complex, float, float, float]] = deque(
             maxlen=REACTION_TICKS + 1
         )
-        self._aim_error = AIM_ERROR * rng.normal()
-        self._tick = self._speed_steps = self._turn_steps = 0
+        self._unsteadiness, self._aim_error = aim_error, aim_error * rng.normal()
+        self._tick = 0
+        self._speed_steps, self._turn_steps = (round(each / KEY_STEP) for each in keys_at)
+
+    @property
+    def driven(self) -> float:
+        """Metres along the track."""
+        return self._along - self._start
 
     @property
     def finished(self) -> bool:
-        """After a lap, or just before the end of an open track comes into the sensor's view."""
         return self._along >= self._finish
 
     def keys(self, pose: Sequence[float] | Vector, speed: float) -> tuple[float, float]:
@@ -82,7 +98,7 @@ class Demonstrator:
     ) -> tuple[float, float]:
         kept = exp(-KEY_TICKS * TICK / AIM_ERROR_TIME)
         self._aim_error = kept * self._aim_error + self._rng.normal(
-            0, AIM_ERROR * sqrt(1 - kept**2)
+            0, self._unsteadiness * sqrt(1 - kept**2)
         )
 
         track, reach = self._track, 1.0 + 0.6 * speed
