@@ -5,6 +5,12 @@
 cdef double CLEARLY_APART = 4
 cdef double COMMITMENT = 4  # how much more the other mode must be backed, to leave the present one
 cdef double SAME_PLACE = 0.01  # a squared distance, below which nearer is no better
+cdef double OVERREACH = 0.5  # of the span of the neighbours' outputs
+
+
+cdef struct Span:
+    double low
+    double high
 
 
 cdef struct Mode:
@@ -117,17 +123,31 @@ cdef double distance_between(
     return sqrt(total)
 
 
+cdef Span span_of(NeighborModel model, int output) noexcept nogil:
+    cdef Span span = Span(INFINITY, -INFINITY)
+    cdef int i
+    for i in range(model.found):
+        span.low = min(span.low, neighbor_output(model, i, output))
+        span.high = max(span.high, neighbor_output(model, i, output))
+    return span
+
+
+cdef double near_the_mode(NeighborModel model, int output, double value) noexcept nogil:
+    """A plane through few samples may point anywhere, and so undo the choice of a mode."""
+    cdef Span span = span_of(model, output)
+    cdef double margin = OVERREACH * (span.high - span.low)
+    return min(max(value, span.low - margin), span.high + margin)
+
+
 cdef void keep_to_one_mode(NeighborModel model, int output, double previous) noexcept nogil:
     """Where an output has two modes that the inputs do not explain, drops one of them."""
     cdef Mode[2] modes
-    cdef double low = INFINITY, high = -INFINITY, cut, apart, gap = model.gaps[output]
+    cdef Span span = span_of(model, output)
+    cdef double cut, apart, gap = model.gaps[output]
     cdef int i
-    for i in range(model.found):
-        low = min(low, neighbor_output(model, i, output))
-        high = max(high, neighbor_output(model, i, output))
-    if high - low < gap:
+    if span.high - span.low < gap:
         return
-    modes[0].mean, modes[1].mean = low, high
+    modes[0].mean, modes[1].mean = span.low, span.high
     for i in range(2):
         cut = (modes[0].mean + modes[1].mean) / 2
         split_at(model, output, cut, modes)

@@ -250,7 +250,8 @@ cdef class NeighborModel(Learner):
     def assess(self, x, out):
         """Writes one sample's prediction into `out` and returns its support.
 
-        With `gaps`, it keeps to the mode of the prediction that `out` held before.
+        With `gaps`, it keeps to the mode of the prediction that `out` held before,
+        and strays little beyond that mode's outputs.
         An empty model returns infinity and leaves `out` alone.
         """
         cdef cnp.ndarray sample = as_sample(x, self.inputs, "x")
@@ -265,6 +266,8 @@ cdef class NeighborModel(Learner):
             for output in range(self.outputs if self.gaps else 0):
                 keep_to_one_mode(self, output, y[output])
             self.fit(rows.data, y)
+            for output in range(self.outputs if self.gaps else 0):
+                y[output] = near_the_mode(self, output, y[output])
         self.end()
         return distance
 

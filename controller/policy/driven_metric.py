@@ -22,6 +22,7 @@ from .relevance import Rows
 LEAST_SPREAD, STILL, STILL_SPREAD = 0.1, 0.005, 0.25
 ECHO_WEIGHT, IDLE_WEIGHT = 0.3, 0.1
 TELLING = 0.4  # of some action's variance, explained by one input alone
+EARNED = 0.03  # the share of the error that any other input must save
 
 FOLDS, MOST_FRAMES, MOST_DOUBTED = 5, 600, 12
 NEIGHBORS, RIDGES = (60, 15, 30, 120), (0.001, 0.03)
@@ -53,11 +54,14 @@ def fit_driven_metric(task: TaskSpec, recipe: Recipe, sights: Rows, actions: Row
 
 
 def _without_idlers(exam: "_Exam", scales: Rows, doubted: list[int]) -> Rows:
+    """All are muted together, since one idler covers for another; then each may earn its place."""
+    scales = scales.copy()
+    scales[doubted] /= IDLE_WEIGHT
     least = exam.loss(scales)
     while doubted:
-        trials = scales / np.where(np.eye(len(scales), dtype=bool)[doubted], IDLE_WEIGHT, 1.0)
+        trials = scales * np.where(np.eye(len(scales), dtype=bool)[doubted], IDLE_WEIGHT, 1.0)
         losses = [exam.loss(trial) for trial in trials]
-        if min(losses) >= least:
+        if min(losses) > least - EARNED:
             break
         best = int(np.argmin(losses))
         scales, least, _ = trials[best], losses[best], doubted.pop(best)

@@ -53,6 +53,11 @@ def thinned(task: TaskSpec, actions: NDArray[np.float64], stride: int) -> Mask:
     jumps = _jumps(task, actions).any(axis=1)
     keep[:-1] |= jumps
     keep[1:] |= jumps
+    # Just where a state switches is decided by the nearest frame, so all of those count.
+    for switch in np.flatnonzero(
+        _jumps(task, actions)[:, [a.internal for a in task.actions]].any(1)
+    ):
+        keep[max(switch - HESITATION, 0) : switch + HESITATION] = True
     return keep
 
 

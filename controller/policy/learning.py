@@ -8,14 +8,15 @@ from ..skill.runs import Lesson, RunInfo, Ticks
 from .corrections import carry_pace, correct_contradicted, discredit
 from .frames import answered, demonstrated, observed, thinned, with_mirror
 from .model import Model
-from .sources import source_of
+from .sources import heat_of, source_of
 
 
 def learn_lesson(model: Model, lesson: Lesson, run: RunInfo, ticks: Ticks) -> None:
     """`ticks` are those of the lesson's segment."""
     task = model.task
     if lesson.kind == "rating":
-        model.rank_sources(model.standings.after(lesson.reward, lesson.shares))
+        heat = heat_of(run, model.points.tags_at(model.points.ids()) >> 32)
+        model.rank_sources(model.standings.after(lesson.reward, lesson.shares, heat))
         return
     driven = lesson.kind in ("demonstration", "takeover")
     frames = np.flatnonzero(demonstrated(task, ticks) if driven else observed(ticks))

@@ -23,7 +23,7 @@ PACE_ACTION = "speed"
 NEAR_IN_TIME = 2 * RATE  # ticks; such neighbours say nothing of how well a place is covered
 SPACING_SAMPLE = 500
 AVERAGED = 20  # neighbours; with no slopes, more would blur
-LEAST_GAP = 0.05  # of an action's range
+LEAST_GAP = {"rate": 0.05, "position": 0.2, "discrete": 1.0}  # of an action's range
 NEVER = 1e15  # as a gap
 AGREED = 0.95  # with less of the neighbours' weight in one mode, only the local expert is heard
 
@@ -226,7 +226,11 @@ class Model:
             gaps = [
                 NEVER
                 if each.name == PACE_ACTION
-                else max(recipe.conflict * spread, LEAST_GAP * (each.high - each.low), 1 / NEVER)
+                else max(
+                    recipe.conflict * spread,
+                    LEAST_GAP[each.kind] * (each.high - each.low),
+                    1 / NEVER,
+                )
                 for each, spread in zip(actions, spreads, strict=True)
             ] + [NEVER]
         sizes = len(self.task.features), len(actions) + 1, recipe.capacity
