@@ -8,16 +8,19 @@ from pathlib import Path
 APPLICATION_ID = int.from_bytes(b"PACE")
 FORMAT = 1
 SMALLEST_PAGE = 512
+RECORD_TABLES = "settings", "operators", "runs", "lessons"
 
 SCHEMA = (
     *(
         f"""CREATE TABLE {table} (
-            position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, record TEXT NOT NULL
+            position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
+            crc INTEGER NOT NULL, record TEXT NOT NULL
         )"""
-        for table in ("settings", "operators", "runs", "lessons")
+        for table in RECORD_TABLES
     ),
     """CREATE TABLE chunks (
-        run TEXT NOT NULL, stop INTEGER NOT NULL, start INTEGER NOT NULL, crc INTEGER NOT NULL,
+        run TEXT NOT NULL, stop INTEGER NOT NULL, start INTEGER NOT NULL,
+        ticks_crc INTEGER NOT NULL, sensors_crc INTEGER NOT NULL,
         ticks BLOB NOT NULL, sensors BLOB NOT NULL, PRIMARY KEY (run, stop)
     )""",
     f"PRAGMA application_id = {APPLICATION_ID}",
@@ -35,7 +38,7 @@ def storage_errors(path: Path) -> Iterator[None]:
         yield
     except sqlite3.OperationalError as error:
         raise StorageError(f"cannot use {path}: {error}") from error
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # SQLite may quote the damage
         raise StorageError(f"{path} is damaged: {error}") from error
 
 
@@ -71,6 +74,13 @@ def _check_format(database: sqlite3.Connection, path: Path, create: bool) -> boo
     return False
 
 
+def check_records(database: sqlite3.Connection) -> None:
+    """A record's checksum cannot show that the record is missing; its table's index does."""
+    for table in RECORD_TABLES:
+        if database.execute(f"PRAGMA integrity_check({table})").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError(f"its {table} do not read back")
+
+
 def lock_for_writing(path: Path) -> sqlite3.Connection:
     """A lock that lasts until it is closed or the process ends, on any system."""
     if not path.absolute().parent.is_dir():
@@ -82,6 +92,8 @@ def lock_for_writing(path: Path) -> sqlite3.Connection:
     except sqlite3.OperationalError as error:
         lock.close()
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise BlockingIOError(f"{path} is in use by another robot process or command") from None
+            raise BlockingIOError(
+                f"{path} is in use by a running robot or another command; stop that first"
+            ) from None
         raise
     return lock

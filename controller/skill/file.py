@@ -17,6 +17,7 @@ from ..policy.recipe import Recipe
 from ..records import from_plain, to_plain
 from ..tasks.declaration import Declaration
 from ..tasks.spec import RATE, TaskSpec
+from .chunks import insert_chunk, read_rows, rewrite_ticks
 from .contents import (
     INTERRUPTED,
     Contents,
@@ -29,7 +30,7 @@ from .contents import (
     news,
     paged,
 )
-from .database import SCHEMA, StorageError, connect, lock_for_writing, storage_errors
+from .database import SCHEMA, check_records, connect, lock_for_writing, storage_errors
 from .runs import Lesson, RunInfo, Ticks, tick_layout
 
 T = TypeVar("T")
@@ -119,47 +120,28 @@ class SkillFile:
         return self._lessons.get(id) if id != self._growing else None
 
     def ticks(self, run: str, start: int, stop: int) -> Ticks:
-        count = self.run(run).ticks
-        if not 0 <= start < stop <= count:
-            raise ValueError(
-                f"the range {start} to {stop} is empty or outside the run, which has {count} ticks"
-            )
+        info, width = self._holding(run, start, stop), self._layout.itemsize
         with self._lock, storage_errors(self.path):
-            chunks = self._database.execute(
-                """SELECT start, crc, ticks FROM chunks WHERE run = :run AND stop > :start AND
-                stop <= (SELECT min(stop) FROM chunks WHERE run = :run AND stop >= :stop)
-                ORDER BY stop""",
-                {"run": run, "start": start, "stop": stop},
-            ).fetchall()
-        if chunks and all(zlib.crc32(data) == crc for _, crc, data in chunks):
-            ticks = np.frombuffer(b"".join(data for *_, data in chunks), self._layout)
-            ticks = ticks[start - chunks[0][0] :][: stop - start]
-            if len(ticks) == stop - start:
-                return ticks
-        raise StorageError(f"{self.path} is damaged: run {self.run(run).number} does not read back")
+            parts = read_rows(self._database, "ticks", info, start, stop, width)
+            return np.frombuffer(b"".join(parts), self._layout)
 
     def sensors(self, run: str) -> np.ndarray:
         """A row per tick: the body's raw sensors, then x, y and heading of each mark."""
-        query = "SELECT stop - start, sensors FROM chunks WHERE run = ? ORDER BY stop"
+        info = self.run(run)
         with self._lock, storage_errors(self.path):
-            chunks = self._database.execute(query, (self.run(run).id,)).fetchall()
-        rows = [np.frombuffer(data, "<f4").reshape(count, -1) for count, data in chunks]
-        return np.concatenate(rows) if rows else np.empty((0, 0), "<f4")
+            parts = read_rows(self._database, "sensors", info, 0, info.ticks)
+            values = np.frombuffer(bytearray().join(parts), "<f4")
+        return values.reshape(info.ticks, len(values) // max(info.ticks, 1))
 
     def page(self, run: str, start: int, stop: int) -> Page:
         """The first of ticks `start` to `stop - 1`, as many as make about PAGE_BYTES."""
-        query = """SELECT start, stop, sensors FROM chunks WHERE run = ? AND stop > ?
-            ORDER BY stop"""
-        sensors, end = bytearray(), start
+        info = self._holding(run, start, stop)
         with self._lock, storage_errors(self.path):
-            with closing(self._database.execute(query, (run, start))) as chunks:
-                for first, last, data in chunks:
-                    width = len(data) // (last - first)
-                    full = min(stop, start + 1 + PAGE_BYTES // (width + self._layout.itemsize))
-                    sensors += data[(end - first) * width : (full - first) * width]
-                    if (end := min(last, full)) == full:
-                        break
-            return Page(self.ticks(run, start, end).tobytes(), bytes(sensors))
+            (first,) = read_rows(self._database, "sensors", info, start, start + 1)
+            stop = min(stop, start + 1 + PAGE_BYTES // (len(first) + self._layout.itemsize))
+            parts = read_rows(self._database, "sensors", info, start, stop)
+            sensors = b"".join(parts)
+            return Page(self.ticks(run, start, stop).tobytes(), sensors)
 
     def pages(self, run: RunInfo) -> Iterator[Page]:
         return paged(self.task, run, self.page)
@@ -355,6 +337,15 @@ class SkillFile:
             self._database.execute("BEGIN IMMEDIATE")
             yield
 
+    def _holding(self, run: str, start: int, stop: int) -> RunInfo:
+        info = self.run(run)
+        if not 0 <= start < stop <= info.ticks:
+            raise ValueError(
+                f"the range {start} to {stop} is empty or outside the run, "
+                f"which has {info.ticks} ticks"
+            )
+        return info
+
     def _numbered(self, runs: Iterable[RunInfo]) -> dict[str, RunInfo]:
         numbered, newest = {}, max((run.number for run in self.runs()), default=0)
         for run in runs:
@@ -375,29 +366,26 @@ class SkillFile:
         if chunk.ticks:
             stop = chunk.run.ticks
             start = stop - len(chunk.ticks) // self._layout.itemsize
-            row = chunk.run.id, stop, start, zlib.crc32(chunk.ticks), chunk.ticks, chunk.sensors
-            self._database.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)", row)
+            insert_chunk(self._database, chunk.run.id, start, stop, chunk.ticks, chunk.sensors)
 
     def _rewrite_ticks(self, run: str, ticks: Ticks) -> None:
-        query = "SELECT start, stop FROM chunks WHERE run = ?"
-        for start, stop in self._database.execute(query, (run,)).fetchall():
-            data = ticks[start:stop].tobytes()
-            self._database.execute(
-                "UPDATE chunks SET ticks = ?, crc = ? WHERE run = ? AND stop = ?",
-                (data, zlib.crc32(data), run, stop),
-            )
+        rewrite_ticks(self._database, run, ticks.tobytes(), ticks.itemsize)
 
     def _put(self, table: str, records: dict[str, T]) -> None:
+        texts = {id: json.dumps(record, default=to_plain) for id, record in records.items()}
         self._database.executemany(
-            f"""INSERT INTO {table} (id, record) VALUES (?, ?)
-            ON CONFLICT (id) DO UPDATE SET record = excluded.record""",
-            [(id, json.dumps(record, default=to_plain)) for id, record in records.items()],
+            f"""INSERT INTO {table} (id, crc, record) VALUES (?, ?, ?)
+            ON CONFLICT (id) DO UPDATE SET crc = excluded.crc, record = excluded.record""",
+            [(id, zlib.crc32(text.encode()), text) for id, text in texts.items()],
         )
 
     def _get(self, table: str, kind: type[T], id: str = "%") -> list[T]:
-        query = f"SELECT record FROM {table} WHERE id LIKE ? ORDER BY position"
+        query = f"SELECT crc, CAST(record AS BLOB) FROM {table} WHERE id LIKE ? ORDER BY position"
         try:
-            found = [json.loads(record) for (record,) in self._database.execute(query, (id,))]
+            rows = self._database.execute(query, (id,)).fetchall()
+            if any(zlib.crc32(record or b"") != crc for crc, record in rows):
+                raise ValueError("a record does not read back")
+            found = [json.loads(record) for _, record in rows]
             return found if kind is dict else [from_plain(kind, each) for each in found]
         except ValueError as error:
             raise sqlite3.DatabaseError(f"in its {table}, {error}") from error
@@ -413,6 +401,7 @@ class SkillFile:
     def _load(self) -> None:
         with self._database:
             self._database.execute("BEGIN")  # one consistent view, even while a robot writes
+            check_records(self._database)
             (self.task,) = self._get("settings", TaskSpec, "task")
             (self.recipe,) = self._get("settings", Recipe, "recipe")
             parts = self._get("settings", Declaration, "declaration")

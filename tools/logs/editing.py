@@ -1,22 +1,13 @@
 """Changing a skill with no robot."""
 
 from dataclasses import replace
-from pathlib import Path
 
+from ...controller.skill.copies import open_existing
 from ...controller.skill.file import SkillFile
 from ...controller.skill.runs import Lesson
 
 
-def open_to_edit(path: Path) -> SkillFile:
-    """An existing skill, as its one writer."""
-    with SkillFile(path) as skill:
-        settings, blueprint = (skill.task, skill.recipe), skill.blueprint
-    try:
-        return SkillFile(path, settings, blueprint)
-    except BlockingIOError:
-        raise BlockingIOError(
-            f"{path} is in use by a running robot or another command; stop that first"
-        ) from None
+open_to_edit = open_existing
 
 
 def set_undone(skill: SkillFile, id: str | None, undone: bool) -> Lesson:

@@ -1,0 +1,58 @@
+"""The `chunks` table: a run's ticks and raw sensors, each checked as it is read back."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Literal
+
+from .runs import RunInfo
+
+Column = Literal["ticks", "sensors"]
+
+
+def insert_chunk(
+    database: sqlite3.Connection, run: str, start: int, stop: int, ticks: bytes, sensors: bytes
+) -> None:
+    row = run, stop, start, zlib.crc32(ticks), zlib.crc32(sensors), ticks, sensors
+    database.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def rewrite_ticks(database: sqlite3.Connection, run: str, ticks: bytes, width: int) -> None:
+    """Replace all of a run's ticks, each of `width` bytes."""
+    query = "SELECT start, stop FROM chunks WHERE run = ?"
+    for start, stop in database.execute(query, (run,)).fetchall():
+        data = ticks[start * width : stop * width]
+        database.execute(
+            "UPDATE chunks SET ticks = ?, ticks_crc = ? WHERE run = ? AND stop = ?",
+            (data, zlib.crc32(data), run, stop),
+        )
+
+
+def read_rows(
+    database: sqlite3.Connection,
+    column: Column,
+    run: RunInfo,
+    start: int,
+    stop: int,
+    width: int | None = None,
+) -> Iterator[bytes]:
+    """The bytes of rows `start` to `stop - 1`, a chunk's worth at a time.
+
+    Each row has `width` bytes or, with none given, as many as the first.
+    """
+    query = f"""SELECT CAST(start AS INTEGER), CAST(stop AS INTEGER), {column}_crc,
+        CAST({column} AS BLOB) FROM chunks WHERE run = ? AND stop > ? ORDER BY stop"""
+    with closing(database.execute(query, (run.id, start))) as chunks:
+        while start < stop:
+            first, last, crc, data = chunks.fetchone() or (None,) * 4
+            if None in (first, last, data) or not first <= start < last or zlib.crc32(data) != crc:
+                break
+            width = len(data) // (last - first) // 4 * 4 if width is None else width
+            if len(data) != (last - first) * width:
+                break
+            end = min(last, stop)
+            yield data[(start - first) * width : (end - first) * width]
+            start = end
+    if start < stop:
+        raise sqlite3.DatabaseError(f"run {run.number} does not read back")
