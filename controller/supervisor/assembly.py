@@ -14,7 +14,7 @@ from ..skill.database import StorageError
 from ..skill.fitting import open_skill
 from ..tasks.task import Task
 from .autonomy import Autonomy
-from .desk import ClosedDesk, Desk
+from .desk import ClosedDesk, Desk, cannot_learn
 from .latch import Latch, latch_path
 from .pilot import Pilot
 from .settings import Settings
@@ -42,7 +42,7 @@ def assemble(driver: Driver, settings: Settings) -> Iterator[Supervisor]:
             autonomy = Autonomy(ticket, settings.seconds, settings.laps)
         desk = _open_desk(task, settings, parts)
         limits = settings.speed_cap, latch.latched, settings.stop_zone
-        pilot = Pilot(driver, task, desk.model, desk.record, *limits)
+        pilot = Pilot(driver, task, desk.model, desk.record, *limits, keeper=desk)
         yield Supervisor(pilot, desk, link, latch, settings.lockstep, autonomy)
 
 
@@ -55,9 +55,16 @@ def _open_desk(task: Task, settings: Settings, parts: ExitStack) -> Desk | Close
                 "The learner was %s, and is now %s.", skill.recipe.learner, settings.learner
             )
             skill.put_recipe(replace(skill.recipe, learner=settings.learner))
-        task.spec = skill.task  # its mirror, steps and clamp are those it was taught with
-        return parts.enter_context(closing(Desk(skill, settings.lockstep, task)))
     except StorageError as error:
-        desk = ClosedDesk(task.spec, str(error))
-        log.error("%s. The robot can still be driven by hand.", desk.problem)
-        return desk
+        return _closed_desk(task, str(error))
+    task.spec = skill.task  # its mirror, steps and clamp are those it was taught with
+    try:
+        return parts.enter_context(closing(Desk(skill, settings.lockstep, task)))
+    except Exception as error:  # no lesson may keep the robot from being driven home
+        return _closed_desk(task, cannot_learn(error))
+
+
+def _closed_desk(task: Task, problem: str) -> ClosedDesk:
+    desk = ClosedDesk(task.spec, problem)
+    log.error("%s. The robot can still be driven by hand.", desk.problem)
+    return desk

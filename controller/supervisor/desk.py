@@ -35,10 +35,15 @@ def check_name(teacher: str) -> None:
         raise ValueError(f"a teacher's name has at most {m.MAX_NAME} characters")
 
 
+def cannot_learn(error: Exception) -> str:
+    return f"the lessons cannot be learned: {str(error) or type(error).__name__}"
+
+
 class Desk:
     def __init__(self, skill: SkillFile, lockstep: bool, task: Task | None = None) -> None:
         """`task` is kept supplied with its route, if it takes one."""
         self.skill = skill
+        self.failure: str | None = None  # why the model is not what the lessons say
         self.stop_policy: Callable[[], None] = lambda: None  # called before a merge takes effect
         self._route_task = task if isinstance(task, RouteTask) else None
         self._surveyor = self._route_task and Surveyor(skill, self._route_task)
@@ -55,8 +60,7 @@ class Desk:
 
     @property
     def problem(self) -> str | None:
-        failure = self._learning.exception() if self._learning.done() else None
-        return self._archivist.problem or (str(failure) if failure else None)
+        return self._archivist.problem or self.failure
 
     @property
     def revision(self) -> int:
@@ -84,7 +88,7 @@ class Desk:
         self._trainer.close()
 
     def answer(self, request: object) -> object:
-        """The reply; ValueError or OSError is a refusal, and then nothing has changed."""
+        """The reply; ValueError or OSError is a refusal. It changes nothing unless it says so."""
         self._archivist.flush()
         self._learning.exception()  # whoever can see a demonstration can count on its effect
         skill = self.skill
@@ -136,8 +140,10 @@ class Desk:
                 self._route_task.follow(None)
                 self._surveyor = Surveyor(self.skill, self._route_task)
                 self._trainer.forget()
-            self._learn()
-            old.relearning = None  # it may still be the right one
+            try:
+                self._learn()
+            finally:
+                old.relearning = None  # it may still be the right one
 
     def _commit(self, change: Callable[[], Lesson]) -> Lesson:
         with self._changing:
@@ -205,9 +211,17 @@ class Desk:
             self._learn()
 
     def _learn(self) -> None:
-        if self._surveyor and self._surveyor.catch_up():
-            self._trainer.forget()  # it may have read the route's lesson blank
-        self._trainer.catch_up()
+        before = self.model()
+        try:
+            if self._surveyor and self._surveyor.catch_up():
+                self._trainer.forget()  # it may have read the route's lesson blank
+            self._trainer.catch_up()
+        except Exception as error:  # whatever it was, the model must not drive
+            self.failure, self._trial = cannot_learn(error), None
+            raise ValueError(f"the change is saved, but {self.failure}") from error
+        self.failure = None
+        if self.model() is not before:
+            self._trial = None  # it may hold a lesson that has been undone since
 
 
 class ClosedDesk:
@@ -216,7 +230,7 @@ class ClosedDesk:
     revision = 0
 
     def __init__(self, task: TaskSpec, problem: str) -> None:
-        self.problem = f"{problem}; nothing is recorded or learned"
+        self.problem = self.failure = f"{problem}; nothing is recorded or learned"
         self.operators = Operators(task.steps)
         self._empty = Model(task, Recipe(capacity=1), Metric(np.ones(len(task.features)), 1, 0.0))
 

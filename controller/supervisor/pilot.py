@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Literal
+from typing import Literal, Protocol
 
 from ...drivers.interface import Driver, Reading, Simulator, Vector
 from ..policy.live import LiveModel
@@ -20,6 +20,18 @@ from .recorder import Recorder, Sink
 STALL_TICKS = 4  # skipping more than this stops the robot
 
 
+class Keeper(Protocol):
+    """Whatever stores and learns the lessons."""
+
+    @property
+    def problem(self) -> str | None:
+        """Why teaching is not being saved or learned just now."""
+
+    @property
+    def failure(self) -> str | None:
+        """Why the model is not what the stored lessons say."""
+
+
 class Pilot:
     """Drives one body. It has no clock and no thread: the caller brings both."""
 
@@ -32,6 +44,7 @@ class Pilot:
         speed_cap: float | None = None,
         emergency: bool = False,
         stop_zone: bool = True,
+        keeper: Keeper | None = None,
     ) -> None:
         if speed_cap is None and not isinstance(driver, Simulator):
             speed_cap = WALKING_PACE
@@ -43,7 +56,8 @@ class Pilot:
         self.fault: str | None = "the robot is starting"
         self.prediction: Prediction | None = None
         self.asked = self.limiter.resting()
-        self._sink = sink
+        self._sink, self._keeper = sink, keeper
+        self._learned_live: Model | None = None  # until the trainer's model replaces it
         self._stop_zone = StopZone(driver.body, self.limiter, stop_zone)
         self._sensor_check = SensorCheck(driver.body)
         self._patience = Patience()
@@ -56,7 +70,7 @@ class Pilot:
         authority, limiter, task, policy = self.authority, self.limiter, self.task, self.policy
         sensors = self._sense(number, now)
         observation = self._observe()
-        policy.refresh(idle=authority.driver == "nobody")
+        self._refresh()
         policy.see(observation)
         prediction = None if observation is None else policy.model.assess(observation, self.asked)
         self.prediction = prediction
@@ -80,8 +94,9 @@ class Pilot:
         if self.recorder and authority.driver != "nobody":
             pose, actions = task.pose(sensors), (self.asked, limiter.applied)
             self.recorder.record(now, control, sensors, pose, observation, prediction, *actions)
-            if control == Control.TEACHING and self.recorder.lesson:
+            if control == Control.TEACHING and self.recorder.lesson and not self._unsaved:
                 policy.learn(self.recorder.lesson, *actions)
+                self._learned_live = policy.model
 
     @property
     def teaching(self) -> bool:
@@ -94,6 +109,10 @@ class Pilot:
             return unsure
         if self._observation is None:
             return self.fault or self.task.blindness
+        if self._keeper and (failure := self._keeper.failure):
+            return failure
+        if self._learned_live is not None and (problem := self._unsaved):
+            return f"the latest teaching is not saved: {problem}"
         if self.policy.newest().relearning is not None:
             return "the skill is being learned anew"
         if not len(self.policy.model):
@@ -114,7 +133,7 @@ class Pilot:
 
         A `trial` model drives this one run in place of the skill's.
         """
-        self.policy.refresh(idle=self.authority.driver == "nobody")
+        self._refresh()
         if self.fault or self.reading is None:
             raise ValueError(f"cannot arm: {self.fault}")
         if any(limit is not None and not 0 < limit < 1e9 for limit in (seconds, laps)):
@@ -172,6 +191,15 @@ class Pilot:
         """Finish the recording if the robot has been stopped."""
         if self.recorder and not self.recorder.run.outcome and self.authority.driver == "nobody":
             self.recorder.finish(self.authority.cause)
+
+    @property
+    def _unsaved(self) -> str | None:
+        return self._keeper.problem if self._keeper else None
+
+    def _refresh(self) -> None:
+        self.policy.refresh(idle=self.authority.driver == "nobody")
+        if self.policy.model is not self._learned_live:
+            self._learned_live = None
 
     def _sense(self, number: int, now: float) -> Vector:
         reading = self.reading = self.driver.sense(now)

@@ -50,5 +50,5 @@ def telemetry(pilot: Pilot, desk: Desk | ClosedDesk, pacer: Pacer) -> Telemetry:
         distance_left=locator.distance_left if locator else None,
         scenery=pilot.task.scenery_revision,
         primitive=primitive,
-        relearning=desk.model().relearning,
+        relearning=None if desk.failure else desk.model().relearning,
     )

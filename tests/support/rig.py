@@ -58,7 +58,8 @@ class Rig(ExitStack):
         create = task.spec, Recipe(**{"capacity": 4000} | recipe)
         self.skill = self.enter_context(SkillFile(path, create))
         self.desk = self.enter_context(closing(Desk(self.skill, lockstep)))
-        self.pilot = Pilot(self.world, task, self.desk.model, self.desk.record, speed_cap)
+        desk = self.desk
+        self.pilot = Pilot(self.world, task, desk.model, desk.record, speed_cap, keeper=desk)
         self.authority = self.pilot.authority
         self.wait(1)
 
