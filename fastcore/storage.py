@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,11 @@ def write_model(
 ) -> None:
     target = Path(path)
     header = json.dumps({"format": FORMAT, "kind": kind, "settings": settings})
-    aside = target.with_name(f".{secrets.token_hex(8)}.part")
+    family = f".{zlib.crc32(os.fsencode(target.name)):08x}"
+    aside = target.with_name(f"{family}-{secrets.token_hex(8)}.part")
     try:
+        for left_by_a_kill in target.parent.glob(f"{family}-*.part"):
+            left_by_a_kill.unlink(missing_ok=True)
         with aside.open("xb") as file:
             np.savez(file, header=header, **arrays)
             file.flush()
