@@ -12,7 +12,7 @@ from ...controller.records import to_plain
 from ...controller.skill.runs import tick_layout
 from ...controller.tasks.spec import TaskSpec
 
-DRAWN_COLUMNS = ("t", "control", "kappa", "pose", "asked", "applied")
+DRAWN_COLUMNS = ("t", "control", "primitive", "kappa", "pose", "asked", "applied")
 
 
 def message_from_page(kind: Any, fields: Any) -> Any:

@@ -2,6 +2,8 @@ export const RATE = 30; // ticks a second
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
 /** The smallest of 1, 2, 5, 10, 20 and so on that is at least `size`. */
 export function roundStep(size) {
   const decade = 10 ** Math.floor(Math.log10(size));

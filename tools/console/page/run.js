@@ -9,6 +9,7 @@ const SPEED_WINDOW = 4; // ticks
 export class Run {
   length = 0;
   topSpeed = 0;
+  primitives = new Set(); // the numbers of those that drove
   info = null; // the robot's RunInfo, once the ticks are the robot's own record
 
   constructor(id, actions) {
@@ -17,6 +18,7 @@ export class Run {
     this.widths = {
       t: 1,
       control: 1,
+      primitive: 1,
       kappa: 1,
       speed: 1,
       pose: 3,
@@ -52,6 +54,7 @@ export class Run {
       const before = Math.max(0, i - SPEED_WINDOW);
       this.speed[i] =
         this.gap(i, this.x(before), this.y(before)) / (this.t[i] - this.t[before]) || 0;
+      if (this.control[i] === POLICY) this.primitives.add(this.primitive[i]);
       this.topSpeed = Math.max(this.topSpeed, this.speed[i]);
     }
     return this.length - start;
@@ -67,6 +70,7 @@ export class Run {
       this.append({
         t: [this.length / RATE],
         control: [live.driver === "policy" ? POLICY : teacher],
+        primitive: [live.primitive],
         kappa: [live.kappa ?? NaN],
         pose: missing > 1 && last >= 0 ? pose.map(bridged) : pose,
         asked: live.asked,

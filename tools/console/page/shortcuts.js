@@ -8,7 +8,7 @@ import { beginTag, endTag } from "./coach/tags.js";
 import { holdKey, releaseKey } from "./drive/keyboard.js";
 import { driveMyself, letItDrive, pulse, stop } from "./drive/pilot.js";
 import { positions, throwSwitch } from "./drive/switches.js";
-import { fitView } from "./map/map.js";
+import { fitView, nextColouring } from "./map/map.js";
 import { notify } from "./notices.js";
 import { set, state } from "./store.js";
 import { mayDrive } from "./task.js";
@@ -21,7 +21,7 @@ const PLAIN = {
   r: toggleReplay,
   n: selectNext,
   f: () => (state.following ? fitView() : set({ following: true })),
-  c: () => set({ colouring: state.colouring === "speed" ? "support" : "speed" }),
+  c: nextColouring,
   escape: () => set(state.advice ? { advice: null } : { selection: null }),
 };
 const WITH_CONTROL = {
@@ -54,7 +54,7 @@ function meaning(event) {
   if (key === "enter") return target.matches("button, summary") ? null : applyAdvice;
   if (target.matches("input[type=range]") && code.startsWith("Arrow")) return null;
   if (code in STEPS) return () => stepSelection(STEPS[code], shiftKey);
-  if (code === "ArrowUp" && resting)
+  if (code === "ArrowUp" && resting && !state.robot?.offline)
     return () => notify("plain", "Press M first, to start driving.");
   return PLAIN[key];
 }

@@ -3,9 +3,9 @@
 import { confidence } from "./confidence.js";
 import { $, write } from "./dom.js";
 import { TOOLS, useTool } from "./map/tools.js";
-import { RATE } from "./numbers.js";
+import { percent, RATE } from "./numbers.js";
 import { show, state } from "./store.js";
-import { count, sentence } from "./words.js";
+import { count, sentence, sourceLabel } from "./words.js";
 
 const LINK_TROUBLE = {
   lost: ["No link", "A robot that you were driving stops by itself. Trying again."],
@@ -26,7 +26,8 @@ function trouble() {
     return [title, unsent ? `${help} ${count(unsent, "lesson")} waiting to be sent.` : help];
   }
   if (live?.emergency) return ["Emergency stop", "Nothing moves until it is released."];
-  if (live?.fault) return ["The robot cannot drive", `${sentence(live.fault)}.`];
+  if (live?.fault && state.robot && !state.robot.offline)
+    return ["The robot cannot drive", `${sentence(live.fault)}.`];
   if (live?.storage) return ["Nothing is being saved", `${sentence(live.storage)}.`];
   if (live?.lacks.length || live?.distance_left === 0) {
     return ["It can be driven, but not taught", `${sentence(live.blocker)}.`];
@@ -52,7 +53,11 @@ function whoDrives() {
   const why = live.cause === "not armed yet" ? fresh : `Last stop: ${live.cause}`;
   if (live.emergency) return ["alarm", "Emergency stop", why];
   if (live.driver === "nobody") return ["idle", live.moving ? "Stopping" : "Stopped", why];
-  if (live.driver === "policy") return ["policy", "The robot is driving", why];
+  if (live.driver === "policy") {
+    const source = state.runs.findLast(({ id }) => id === live.run)?.on_trial;
+    if (source) return ["policy", "A source on trial is driving", sourceLabel(source)];
+    return ["policy", "The robot is driving", why];
+  }
   if (!mine) return ["other", "Another teacher is driving", why];
   return ["teacher", live.teaching ? "You are teaching" : "You are driving", why];
 }
@@ -66,7 +71,6 @@ function gauge(id, text, warning, share) {
 function paintGauges() {
   const { delay, quiet } = state;
   const live = quiet ? null : state.live;
-  const percent = (share) => `${Math.round(100 * share)}%`;
   const { word, share, low } = live ? confidence(live) : { word: "–", share: 0 };
   gauge("confidence", word, low && live.points, share);
   const trip = live && delay !== null ? `${Math.max(1, Math.round(1000 * delay))} ms` : "–";

@@ -14,6 +14,9 @@ export const state = {
   runs: [],
   lessons: [],
   scenery: {},
+  primitives: [], // their names; a tick's `primitive` counts these from 1
+  available: [], // skills that could be added as primitives
+  sources: [],
 
   run: null, // the Run on show
   ticks: 0, // its length, which grows while it is driven
@@ -27,6 +30,10 @@ export const state = {
   preview: null, // the actions that it would teach
   unsent: 0, // lessons that the robot has yet to acknowledge
 
+  trial: null, // the source whose trial run awaits the teacher's word
+  switching: null, // the learner that the robot is changing to
+
+  teacher: "", // a name
   teach: true,
   limit: {}, // { seconds } or { laps } after which practice ends
 

@@ -24,7 +24,8 @@ const describe = oneAtATime(async () => {
 export const refresh = oneAtATime(async () => {
   await describe();
   const [{ runs }, { lessons }] = await Promise.all([ask("ListRuns"), ask("ListLessons")]);
-  set({ runs, lessons });
+  const primitives = [...new Set(lessons.map((each) => each.primitive).filter(Boolean))];
+  set({ runs, lessons, ...(!same(primitives, state.primitives) && { primitives }) });
   if (!wanted && runs.length) await openRun(runs.at(-1).id);
 });
 

@@ -9,11 +9,11 @@ export function actionIndex(name) {
 
 export const canDrive = () => actionIndex("speed") >= 0 && actionIndex("turn") >= 0;
 
-/** Whether the path is on the ground, in metres. With joints, it is that of a head or hand. */
-export const onGround = () =>
-  canDrive() && state.task.actions.every(({ kind, internal }) => internal || kind !== "position");
+export const hasHead = () =>
+  Boolean(state.task?.actions.some(({ name, internal }) => !internal && /^head_/.test(name)));
 
-export const hasHead = () => Boolean(state.task?.actions.some(({ name }) => /^head_/.test(name)));
+/** Whether the path is on the ground, in metres, whatever else the robot moves besides a head. */
+export const onGround = () => canDrive() && !hasHead();
 
 export const isSwitch = ({ kind, labels }) => kind === "discrete" && labels.length > 0;
 

@@ -1,6 +1,6 @@
 // The robot's terms in plain words.
 
-import { RATE } from "./numbers.js";
+import { percent, RATE } from "./numbers.js";
 import { state } from "./store.js";
 import { canDrive } from "./task.js";
 
@@ -59,8 +59,13 @@ export function byUsefulness(operators) {
   return operators.toSorted((a, b) => rank(a) - rank(b));
 }
 
+export const whereStored = () => (state.robot.offline ? "in the file" : "on the robot");
+
+/** A source with no teacher is named by its kind alone. A teacher's name keeps its spelling. */
+export const sourceLabel = (name) => (name.includes("'s ") ? name : sentence(name));
+
 export function lessonLabel(lesson) {
-  if (lesson.kind === "rating") return `Rated ${Math.round(100 * lesson.reward)}%`;
+  if (lesson.kind === "rating") return `Rated ${percent(lesson.reward)}`;
   if (lesson.kind === "import") return "Imported log";
   return lesson.operator ? adviceLabel(lesson) : sentence(lesson.kind);
 }

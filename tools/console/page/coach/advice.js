@@ -6,7 +6,7 @@ import { notify } from "../notices.js";
 import { floats } from "../numbers.js";
 import { set, show, state, watch } from "../store.js";
 import { refresh } from "../sync.js";
-import { adviceLabel, lessonLabel, segmentLabel, sentence } from "../words.js";
+import { adviceLabel, lessonLabel, segmentLabel, sentence, whereStored } from "../words.js";
 
 const undoneHere = [];
 let lastDelivery = Promise.resolve();
@@ -31,7 +31,7 @@ const fetchPreview = oneAtATime(async () => {
 });
 
 /** Resends until the robot has stored it, however often the link breaks. */
-async function deliver(kind, fields) {
+export async function deliver(kind, fields) {
   set({ unsent: state.unsent + 1 });
   // In order, or an Undo and its Redo could swap places while the link is down.
   const delivery = lastDelivery.then(() => ask(kind, fields));
@@ -44,14 +44,19 @@ async function deliver(kind, fields) {
 }
 
 export async function applyAdvice() {
-  const { run, selection, advice } = state;
+  const { run, selection, advice, teacher } = state;
   if (!advice || advice.draft || !selection) return;
   set({ advice: null });
   notify("plain", `Sending “${adviceLabel(advice)}”…`);
   // The id is made here, once, so the robot applies it once however often it arrives.
-  const lesson = await deliver("Advise", { id: newId(), run: run.id, ...selection, ...advice });
+  const fields = { id: newId(), run: run.id, teacher, ...selection, ...advice };
+  const lesson = await deliver("Advise", fields);
   const undo = { label: "Undo", run: () => setUndone(lesson, true) };
-  notify("good", `Stored on the robot: “${lessonLabel(lesson)}”, ${segmentLabel(lesson)}.`, undo);
+  notify(
+    "good",
+    `Stored ${whereStored()}: “${lessonLabel(lesson)}”, ${segmentLabel(lesson)}.`,
+    undo,
+  );
   await refresh();
 }
 
@@ -62,7 +67,7 @@ export async function setUndone(lesson, undone) {
   set({ lessons: state.lessons.map((each) => (each.id === lesson.id ? stored : each)) });
   try {
     await deliver("Undo", { lesson: lesson.id, undone });
-    notify("good", `${undone ? "Undone" : "Restored"} on the robot: “${lessonLabel(lesson)}”.`);
+    notify("good", `${undone ? "Undone" : "Restored"} ${whereStored()}: “${lessonLabel(lesson)}”.`);
   } finally {
     await refresh();
   }

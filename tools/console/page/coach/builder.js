@@ -6,7 +6,7 @@ import { notify } from "../notices.js";
 import { clamp } from "../numbers.js";
 import { set, show, state } from "../store.js";
 import { refresh } from "../sync.js";
-import { adviceLabel, byUsefulness, parametersOf, sentence } from "../words.js";
+import { adviceLabel, byUsefulness, parametersOf, sentence, whereStored } from "../words.js";
 
 let children = []; // { operator, start, stop }
 let parameters = [{ name: "apply", passed: [] }]; // `passed` has one parameter per child
@@ -187,7 +187,7 @@ async function save() {
     return write($("builder-error"), `${sentence(error.message)}.`);
   }
   await refresh();
-  notify("good", `Stored on the robot: “${operator.name}”. Its buttons are in the Coach tab.`);
+  notify("good", `Stored ${whereStored()}: “${operator.name}”. Its buttons are in the Coach tab.`);
 }
 
 export function startBuilder() {

@@ -3,6 +3,7 @@
 import { $, el, fill } from "../dom.js";
 import { openLesson } from "../history/history.js";
 import { ask, oneAtATime } from "../link.js";
+import { percent } from "../numbers.js";
 import { state, watch } from "../store.js";
 import { lessonLabel, runLabel, sentence } from "../words.js";
 
@@ -16,7 +17,7 @@ function row([id, share]) {
     { onclick: () => openLesson(lesson), title: "Show this lesson" },
     el("span", {}, `${lessonLabel(lesson)}, ${runLabel(lesson.run).toLowerCase()}`),
     el("progress", { value: share }),
-    el("b", {}, `${Math.round(100 * share)}%`),
+    el("b", {}, percent(share)),
   );
 }
 

@@ -1,8 +1,8 @@
 // Moves the cursor through a run as fast as it was driven.
 
 import { $, write } from "../dom.js";
-import { RATE } from "../numbers.js";
 import { set, show, state } from "../store.js";
+import { rateOf } from "../words.js";
 import { endTag } from "./tags.js";
 
 let frame;
@@ -13,10 +13,10 @@ export function toggleReplay() {
   if (replaying || !ticks || driver !== "nobody") return finish();
   const resumed = cursor ?? selection?.start ?? 0;
   const first = resumed < ticks - 1 ? resumed : 0;
-  const began = performance.now();
+  const [began, rate] = [performance.now(), rateOf(state.run.id)];
   const advance = () => {
     if (!state.replaying) return;
-    const tick = first + Math.floor(((performance.now() - began) / 1000) * RATE);
+    const tick = first + Math.floor(((performance.now() - began) / 1000) * rate);
     set({ cursor: Math.min(tick, state.ticks - 1) });
     if (tick < state.ticks) frame = requestAnimationFrame(advance);
     else finish();

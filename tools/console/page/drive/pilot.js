@@ -66,8 +66,8 @@ export function halt(reason) {
   if (reason) notify("plain", `Stopped because ${reason}.`);
 }
 
-async function arm(driver) {
-  if (arming) return;
+async function arm(driver, on_trial = "") {
+  if (arming || state.robot?.offline) return;
   if (!document.hasFocus())
     return notify("plain", "Click this window first, so Space can stop it.");
   dismiss();
@@ -80,13 +80,17 @@ async function arm(driver) {
       await stop();
       await request("ListLessons"); // answered once the demonstration is learned
     }
-    const limit = driver === "policy" && state.limit;
-    const run = await request("Arm", { ...echo(), stops, driver, ...limit });
+    if (on_trial) await request("PrepareTrial", { source: on_trial });
+    const [limit, teacher] = [driver === "policy" && state.limit, state.teacher];
+    const run = await request("Arm", { ...echo(), stops, driver, teacher, on_trial, ...limit });
     if (driver === "policy") practising = run.id;
   } finally {
     arming = false;
   }
 }
+
+/** A practice run in which one source overrules the others. */
+export const tryOut = (source) => arm("policy", source);
 
 export const tookOver = () =>
   state.mine && state.driver === "teacher" && state.live.run === practising;

@@ -25,6 +25,7 @@ function lessonRow(lesson) {
       { onclick: () => openLesson(lesson) },
       el("span", {}, lessonLabel(lesson)),
       el("small", {}, segmentLabel(lesson)),
+      Boolean(lesson.teacher) && el("small.by", {}, `by ${lesson.teacher}`),
     ),
     el(
       "button",
@@ -40,7 +41,10 @@ function runCard(run, lessons = []) {
     ? [duration(run.seconds), onGround() && `${run.distance.toFixed(0)} m`, run.outcome]
     : ["under way"];
   const shown = lessons.some(({ kind }) => kind === "import") ? "imported" : "you drove";
-  const title = `Run ${run.number}: ${run.began_with === "policy" ? "practice" : shown}`;
+  const practice = run.on_trial ? `trial of ${run.on_trial}` : "practice";
+  const primitive = lessons.find((each) => each.primitive)?.primitive;
+  const kind = run.began_with === "policy" ? practice : shown;
+  const title = `Run ${run.number}: ${primitive ? `for “${primitive}”` : kind}`;
   const compare = () => compareWith(compared ? null : run.id);
   return el(
     "li.card",

@@ -29,7 +29,7 @@ function chart(runs, name, unit, measure) {
 export function startProgress() {
   show(["runs", "run"], () => {
     const practice = state.runs.filter(
-      (run) => run.began_with === "policy" && run.outcome && run.seconds,
+      (run) => run.began_with === "policy" && !run.on_trial && run.outcome && run.seconds,
     );
     const runs = practice.slice(-MOST);
     $("progress").hidden = !runs.length;

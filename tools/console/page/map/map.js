@@ -2,7 +2,7 @@
 
 import { $, drag, el, fill, surface } from "../dom.js";
 import { clamp } from "../numbers.js";
-import { COMPARED_PATH, colouring } from "../palette.js";
+import { COMPARED_PATH, colouring, colourings, swatch } from "../palette.js";
 import { set, show, state, watch } from "../store.js";
 import { actionIndex, hasHead, onGround } from "../task.js";
 import { runLabel } from "../words.js";
@@ -79,13 +79,10 @@ function hover(event) {
 
 function paintLegend() {
   const { run, other } = state;
-  const shades = [...colouring(run, state.colouring).shades];
+  const shading = colouring(run, state.colouring);
+  const shades = [...(shading.legend ?? shading.shades)];
   if (other) shades.push({ label: runLabel(other.id), ...COMPARED_PATH });
-  const key = ({ label, hint = "", colour, width }) => {
-    const swatch = el("i");
-    Object.assign(swatch.style, { background: colour, height: `${width}px` });
-    return el("span", { title: hint }, swatch, label);
-  };
+  const key = (shade) => el("span", { title: shade.hint ?? "" }, swatch(shade), shade.label);
   const unit = state.colouring === "speed" && onGround() && el("span", {}, "m/s");
   const title = hasHead() && el("b", {}, "Head’s path");
   const seen = state.live?.scan ? el("span", {}, el("i.square"), "It sees") : null;
@@ -102,8 +99,23 @@ function paintButtons() {
   };
   fill($("map-tools"), buttons.map(button));
   $("follow").ariaPressed = state.following;
-  $("follow").hidden = !onGround();
-  for (const each of $("colouring").children) each.ariaPressed = each.value === state.colouring;
+  $("follow").hidden = !onGround() || state.robot.offline;
+  for (const each of $("colouring").children) {
+    each.ariaPressed = each.value === state.colouring;
+    each.hidden = !colourings().includes(each.value);
+  }
+}
+
+export function nextColouring() {
+  const all = colourings();
+  set({ colouring: all[(all.indexOf(state.colouring) + 1) % all.length] });
+}
+
+/** A log of a table has no poses. Its plots get the room, unless a robot needs the map. */
+function paintRoom() {
+  const pathless = Boolean(state.robot?.offline && state.run && !state.run.topSpeed);
+  $("stage").classList.toggle("pathless", pathless);
+  $("no-path").hidden = !pathless;
 }
 
 export function startMap() {
@@ -111,9 +123,14 @@ export function startMap() {
     ["run", "ticks", "other", "selection", "cursor", "tags", "scenery", "colouring", "following"],
     paint,
   );
-  show(["run", "other", "runs", "colouring"], paintLegend);
-  watch(["ticks"], () => state.colouring === "speed" && paintLegend());
-  show(["robot", "scenery", "driver", "tool", "following", "colouring"], paintButtons);
+  show(["run", "other", "runs", "colouring", "primitives"], paintLegend);
+  show(["run"], paintRoom);
+  watch(["primitives"], repaint);
+  watch(["ticks"], () => state.colouring !== "support" && paintLegend());
+  show(
+    ["robot", "scenery", "driver", "tool", "following", "colouring", "primitives"],
+    paintButtons,
+  );
   new ResizeObserver(repaint).observe(canvas);
 
   let drawn;

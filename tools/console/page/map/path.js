@@ -7,14 +7,14 @@ const STROKE = 4; // px
 const CELL = 3; // px
 const BATCH = 64; // strokes in a path; one huge path is far slower to rasterise
 
-let inked = new Uint8Array(0); // per cell, a bit for each shade
+let inked = new Uint32Array(0); // per cell, a bit for each shade; past 32 they share bits
 
 export function drawPath(pen, run, { shades, of }, start = 0, stop = run.length) {
   const { width, height } = camera;
   const [a, b, c, d, e, f] = camera.matrix();
   const columns = Math.ceil(width / CELL) + 1;
   const cells = columns * (Math.ceil(height / CELL) + 1);
-  inked = inked.length === cells ? inked.fill(0) : new Uint8Array(cells);
+  inked = inked.length === cells ? inked.fill(0) : new Uint32Array(cells);
   const cellAt = (x, y) =>
     x >= 0 && y >= 0 && x < width && y < height
       ? ((y / CELL) | 0) * columns + ((x / CELL) | 0)

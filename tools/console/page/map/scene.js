@@ -32,7 +32,12 @@ export function drawScene(pen) {
   };
   if (state.following || state.driver !== "nobody")
     drawGround(pen); // new in every frame
-  else drawKept(pen, [run, state.ticks, other, state.scenery, state.colouring], drawGround);
+  else
+    drawKept(
+      pen,
+      [run, state.ticks, other, state.scenery, state.colouring, state.primitives],
+      drawGround,
+    );
   if (run?.length) {
     dot(pen, run, 0, 4, INK); // where it began
     if (selection) {
@@ -47,6 +52,7 @@ export function drawScene(pen) {
   }
   if (live?.pose) drawRobot(pen, live);
   if (run && cursor !== null) dot(pen, run, cursor, 6, "#fff");
+  if (state.colouring === "primitive" && run?.length) namePrimitive(pen, shading);
   if (state.task) drawScale(pen);
 }
 
@@ -140,6 +146,20 @@ function flag(pen, run, tick, number) {
   outline(pen, "#fff");
   Object.assign(pen, { fillStyle: INK, textAlign: "center" });
   pen.fillText(number, x + 11, y - 18);
+}
+
+/** In words, so that no colour need be told from another: at the cursor, or else at the robot. */
+function namePrimitive(pen, { shades, of }) {
+  const { run, cursor, driver } = state;
+  const tick = driver === "policy" ? run.length - 1 : cursor;
+  if (tick === null) return;
+  const { label } = shades[of(tick)];
+  const [x, y] = camera.toScreen(run.x(tick), run.y(tick));
+  pen.beginPath();
+  pen.roundRect(x + 22, y - 11, pen.measureText(label).width + 14, 22, 5);
+  outline(pen, "#fff");
+  Object.assign(pen, { fillStyle: INK, textAlign: "left" });
+  pen.fillText(label, x + 29, y + 4);
 }
 
 function drawRobot(pen, { pose: [x, y, heading = 0], scan, applied, driver }) {

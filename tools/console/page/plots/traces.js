@@ -7,6 +7,7 @@ import { state } from "../store.js";
 import { duration, rateOf, valueLabel } from "../words.js";
 
 const PADDING = 4; // px above and below a trace
+const ROOMY = 36; // px between a discrete action's levels, with which each is named
 const STEPS = 15; // a plot's range is whole steps of about this part of the action's limits
 
 /** [tick, least, most] for about each pixel. `first` is the tick of the column's first row. */
@@ -49,7 +50,9 @@ export function drawAction(canvas, action, view) {
   const points = traces.flatMap(([each]) => each);
   const [low, high] = stepped ? limits : roundRange(points, ...limits);
   const x = (tick) => ((tick + 0.5 - view.start) / (view.stop - view.start)) * width;
-  const y = (value) => PADDING + ((high - value) / (high - low)) * (height - 2 * PADDING);
+  const roomy = stepped && height > ROOMY * (high - low + 1);
+  const padding = roomy ? ROOMY / 2 : PADDING;
+  const y = (value) => padding + ((high - value) / (high - low)) * (height - 2 * padding);
 
   pen.fillStyle = RULE;
   pen.fillRect(0, Math.round(y(0)), width, 1);
@@ -65,8 +68,13 @@ export function drawAction(canvas, action, view) {
     Object.assign(pen, { strokeStyle, lineWidth }).stroke();
   }
   if (!stepped) return [high, low].map((value) => String(+value.toPrecision(3)));
-  const asked = [...visible(whole(run, "asked"), view, width, action)];
-  labelSteps(pen, spec, asked, x, height / 2);
+  pen.textBaseline = "middle";
+  if (roomy) {
+    for (let level = low; level <= high; level++)
+      tag(pen, valueLabel(spec, level), 3, y(level) - 10);
+  } else {
+    labelSteps(pen, spec, [...visible(whole(run, "asked"), view, width, action)], x, height / 2);
+  }
   return ["", ""];
 }
 
@@ -81,14 +89,17 @@ function roundRange(points, lowest, highest) {
 /** Name each step that is wide enough. */
 function labelSteps(pen, spec, points, x, middle) {
   const starts = points.filter(([, , value], i) => value !== points[i - 1]?.[2]);
-  pen.textBaseline = "middle";
   for (const [i, [tick, , value]] of starts.entries()) {
     const [label, left] = [valueLabel(spec, value), x(tick) + 8];
-    const { width } = pen.measureText(label);
-    if (left + width + 4 > x((starts[i + 1] ?? points.at(-1))[0])) continue;
-    Object.assign(pen, { fillStyle: "#fff" }).fillRect(left - 3, middle - 7, width + 6, 14);
-    Object.assign(pen, { fillStyle: INK }).fillText(label, left, middle);
+    const end = x((starts[i + 1] ?? points.at(-1))[0]);
+    if (left + pen.measureText(label).width + 4 <= end) tag(pen, label, left, middle);
   }
+}
+
+function tag(pen, label, left, middle) {
+  const { width } = pen.measureText(label);
+  Object.assign(pen, { fillStyle: "#fff" }).fillRect(left - 3, middle - 7, width + 6, 14);
+  Object.assign(pen, { fillStyle: INK }).fillText(label, left, middle);
 }
 
 /** A round number of seconds, or of minutes, that is at least `seconds`. */
