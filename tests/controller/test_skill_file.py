@@ -11,6 +11,7 @@ from pacenote.controller.link import messages as m
 from pacenote.controller.skill.database import StorageError
 from pacenote.controller.skill.file import SkillFile
 from pacenote.controller.supervisor import archivist
+from support.live_base import eventually
 from support.rig import Rig, round_the_ring
 
 
@@ -83,7 +84,7 @@ def test_a_robot_with_other_units_is_refused(rig):
         ("PRAGMA application_id = 7", "not a Pacenote skill"),
         ("UPDATE chunks SET ticks = zeroblob(length(ticks)) WHERE start = 30", "damaged: run 1"),
         ("DELETE FROM chunks WHERE start = 30", "damaged: run 1"),
-        ("UPDATE lessons SET record = '{}'", "damaged: in its lessons"),
+        ("UPDATE lessons SET record = replace(record, '200', '100')", "damaged: in its lessons"),
     ],
 )
 def test_a_file_that_cannot_be_used_is_named_and_left_alone(taught, statement, cause):
@@ -94,6 +95,23 @@ def test_a_file_that_cannot_be_used_is_named_and_left_alone(taught, statement, c
     with pytest.raises((ValueError, StorageError), match=cause):
         Rig(path)
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "sensors = zeroblob(length(sensors))",
+        "sensors = x'00', sensors_crc = 3523407757",
+        "sensors = x'', sensors_crc = 0",
+        "start = 31",
+    ],
+)
+def test_raw_sensors_that_are_altered_or_of_the_wrong_size_are_named(taught, change):
+    execute(taught.skill.path, f"UPDATE chunks SET {change} WHERE start = 30")
+    (run,) = taught.skill.runs()
+    for read in lambda: taught.skill.sensors(run.id), lambda: list(taught.skill.pages(run)):
+        with pytest.raises(StorageError, match="damaged: run 1 does not read back"):
+            read()
 
 
 def test_on_a_full_disk_advice_is_refused_and_nothing_recorded_is_lost(taught):
@@ -116,11 +134,14 @@ def test_on_a_full_disk_advice_is_refused_and_nothing_recorded_is_lost(taught):
 
 def test_a_stalled_disk_holds_up_no_tick_and_the_loss_is_reported(tmp_path, monkeypatch):
     monkeypatch.setattr(archivist, "BACKLOG", 4)
+    monkeypatch.setattr(archivist, "STALL", 0.01)
     disk, append = threading.Event(), SkillFile.append
     monkeypatch.setattr(SkillFile, "append", lambda *args: disk.wait(30) and append(*args))
     with Rig(tmp_path / "s", lockstep=False) as rig:
         rig.arm("teacher")
-        rig.hold(round_the_ring(1.5), 150)
+        rig.hold(round_the_ring(1.5), 30)
+        eventually(lambda: rig.desk.problem == archivist.NOT_RESPONDING)
+        rig.hold(round_the_ring(1.5), 120)
         assert (rig.authority.driver, rig.desk.problem) == ("teacher", archivist.FELL_BEHIND)
         disk.set()
     with SkillFile(tmp_path / "s") as skill:
