@@ -13,7 +13,7 @@ from pacenote.tools.console.automation import (
 )
 from pacenote.tools.local_robot import LocalRobot
 from pacenote.tools.scripted.coaching import demonstrate_primitives
-from support.console import release_keys
+from support.console import RING, button, release_keys, tab, wait
 from support.faulty_link import FaultyLink
 
 
@@ -31,8 +31,7 @@ def taught(tmp_path_factory):
     skill = tmp_path_factory.mktemp("taught") / "taught.skill"
     with LocalRobot(skill, lockstep=True) as robot, Teacher(robot.address, robot.key) as teacher:
         demonstrate_primitives(teacher, np.random.default_rng(0))
-        around = np.linspace(0, 2 * np.pi, 120, endpoint=False)
-        teacher.place(track=4 * np.column_stack([np.cos(around), np.sin(around)]))
+        teacher.place(track=RING)
         assert teacher.practice(laps=2).outcome == "lap"
     return skill
 
@@ -97,3 +96,27 @@ def visit(browser, spare_tabs):
 def page(visit, url, link, robot):
     link.robot, link.down, link.udp, link.replies = robot.address, False, True, True
     return visit(url)
+
+
+@pytest.fixture
+def ring(page, teacher):
+    """The page shows the run that goes twice round a ring."""
+    run = next(run for run in teacher.runs() if run.outcome == "lap")
+    tab(page, "History")
+    button(page, f"Run {run.number}: practice").click()
+    wait(page, f"state.run?.id === '{run.id}'")
+    return run
+
+
+@pytest.fixture
+def console_for(visit, url, link, robot, tmp_path):
+    """Puts a robot with an empty skill behind the console; gives a page, and a second client."""
+
+    def console_for(driver, task, *options):
+        options = (f"--task={task}", *options)
+        new = LocalRobot(tmp_path / "new.skill", driver, key=robot.key, options=options)
+        link.robot = parts.enter_context(new).address
+        return visit(url), parts.enter_context(Teacher(new.address, new.key))
+
+    with ExitStack() as parts:
+        yield console_for

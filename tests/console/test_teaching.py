@@ -1,32 +1,30 @@
 """Teaching through the page, in Chromium, against a robot process."""
 
-from contextlib import ExitStack
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from pacenote.controller.skill.runs import Control
 from pacenote.controller.supervisor.ticket import read_ticket
-from pacenote.tools import Teacher
 from pacenote.tools.console.automation import open_console
-from pacenote.tools.local_robot import LocalRobot
 from support.console import (
+    MARKUP,
     button,
     despite_stalls,
     drag,
     finish,
     for_ticks,
     in_window,
+    is_unharmed,
     on_map,
     start,
+    tab,
     until,
     wait,
 )
 
 expect.set_options(timeout=20_000)
 
-MARKUP = "<img src=x onerror=window.hacked=1>"
 FETCH = """
 name = "fetch"
 may_wait = true
@@ -39,30 +37,6 @@ internal = true
 labels = ["seek", "chase", "hold"]
 [inputs.head_pan]
 """
-
-
-@pytest.fixture
-def ring(page, teacher):
-    """The page shows the run that goes twice round a ring."""
-    run = next(run for run in teacher.runs() if run.outcome == "lap")
-    page.get_by_role("tab", name="History").click()
-    button(page, f"Run {run.number}: practice").click()
-    wait(page, f"state.run?.id === '{run.id}'")
-    return run
-
-
-@pytest.fixture
-def console_for(visit, url, link, robot, tmp_path):
-    """Puts a robot with an empty skill behind the console; gives a page, and a second client."""
-
-    def console_for(driver, task, *options):
-        options = (f"--task={task}", *options)
-        new = LocalRobot(tmp_path / "new.skill", driver, key=robot.key, options=options)
-        link.robot = parts.enter_context(new).address
-        return visit(url), parts.enter_context(Teacher(new.address, new.key))
-
-    with ExitStack() as parts:
-        yield console_for
 
 
 def test_from_an_empty_skill_by_keys_alone(console_for):
@@ -120,7 +94,7 @@ def test_from_an_empty_skill_by_keys_alone(console_for):
 
     open_console(page, page.url)  # a reload: all of it comes back from the robot
     wait(page, f"state.run?.id === '{teacher.runs()[-1].id}'")
-    page.get_by_role("tab", name="History").click()
+    tab(page, "History")
     expect(page.locator("#runs > li")).to_have_count(len(teacher.runs()))
     expect(page.locator(".lesson:not(.undone)")).to_contain_text(["Faster", "Demonstration"])
     assert page.locator(".bars").first.get_by_role("button").count() >= 3
@@ -217,7 +191,7 @@ def test_a_tag_held_in_replay_allows_for_reaction_time(page, ring):
 
 def test_opposite_advice_is_suggested_as_a_conflict(page, teacher, ring):
     lessons = [teacher.advise(ring.id, 200, 400, "turn-step", sign) for sign in "+-"]
-    page.get_by_role("tab", name="Coach").click()
+    tab(page, "Coach")
     expect(button(page, "Lessons conflict").first).to_be_visible()
     for lesson in lessons:
         teacher.undo(lesson.id)
@@ -226,7 +200,7 @@ def test_opposite_advice_is_suggested_as_a_conflict(page, teacher, ring):
 
 def test_building_an_operator_whose_name_stays_text(page, teacher, ring):
     page.keyboard.press("Control+a")
-    page.get_by_role("tab", name="Build").click()
+    tab(page, "Build")
     page.get_by_label("Name", exact=True).fill(MARKUP)
     for child in ("turn", "speed"):
         page.get_by_label("Add a step").select_option(child)
@@ -249,12 +223,12 @@ def test_building_an_operator_whose_name_stays_text(page, teacher, ring):
     expect(page.locator("#builder-error")).to_contain_text("cycle")
     assert saved in teacher.operators()
 
-    page.get_by_role("tab", name="Coach").click()
+    tab(page, "Coach")
     button(page, MARKUP).click()
     page.keyboard.press("Enter")
-    page.get_by_role("tab", name="History").click()
+    tab(page, "History")
     expect(page.locator("#runs")).to_contain_text(f"{MARKUP}: late")
-    assert page.evaluate("[window.hacked, document.images.length]") == [None, 1]
+    assert is_unharmed(page)
     teacher.undo(teacher.lessons()[-1].id)
 
 
@@ -358,7 +332,21 @@ def test_a_goal_is_set_on_the_map(console_for):
     until(set_goal)
     assert teacher.scenery()["goal"] == pytest.approx(np.array([[2, 1], [2, 1.5]]), abs=0.05)
     expect(page.locator("#banner")).to_be_hidden()
-    expect(page.locator("#operators")).to_contain_text("This was the goal")
+
+    def stop_short():
+        start(page, "m")
+        page.keyboard.down("ArrowUp")
+        for_ticks(page, 15)
+        page.keyboard.up("ArrowUp")
+        return finish(page, teacher)
+
+    run = despite_stalls(page, teacher, stop_short)
+    page.keyboard.press("Control+a")
+    button(page, "This was the goal").click()
+    page.keyboard.press("Enter")
+    expect(page.locator("#notice")).to_contain_text("Stored on the robot: “This was the goal”")
+    advice = teacher.lessons()[-1]
+    assert (advice.operator, advice.run, advice.stop) == ("goal", run.id, len(run))
 
 
 def test_a_route_says_why_it_will_not_arm_and_its_start_is_marked(console_for):
@@ -369,3 +357,23 @@ def test_a_route_says_why_it_will_not_arm_and_its_start_is_marked(console_for):
     until(lambda: page.dispatch_event("#remedy", "click") or "start" in teacher.scenery())
     expect(page.locator("#banner")).to_be_hidden()
     expect(page.locator("#guide")).to_contain_text("no route yet")
+
+
+def test_further_actions_leave_a_driving_robot_on_the_ground(page):
+    def on_ground(**action):
+        return page.evaluate(
+            """async (action) => {
+                const { onGround } = await import(new URL("task.js", document.baseURI));
+                const { task } = state;
+                state.task = { ...task, actions: [...task.actions, action] };
+                const answer = onGround();
+                state.task = task;
+                return answer;
+            }""",
+            action,
+        )
+
+    assert on_ground(name="horn", kind="discrete")
+    assert on_ground(name="head_home", kind="position", internal=True)
+    assert on_ground(name="fork", kind="position")
+    assert not on_ground(name="head_pan", kind="position")

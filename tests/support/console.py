@@ -2,8 +2,11 @@
 
 import time
 
+import numpy as np
 from playwright.sync_api import TimeoutError as BrowserTimeout
 
+MARKUP = "<img src=x onerror=window.hacked=1>"
+RING = (4 * np.exp(2j * np.pi * np.arange(120) / 120)).view(float).reshape(-1, 2)
 STALLS = ("lost the teacher", "the control loop stalled")
 
 
@@ -94,6 +97,15 @@ def drag(page, first, *rest):
     for point in rest:
         page.mouse.move(*point)
     page.mouse.up()
+
+
+def tab(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
+def is_unharmed(page):
+    """No MARKUP became an element: the only image is the logo."""
+    return page.evaluate("[window.hacked, document.images.length]") == [None, 1]
 
 
 def button(page, name, exact=False):
