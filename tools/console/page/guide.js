@@ -46,6 +46,11 @@ const STEPS = {
     "It needs a demonstration",
     "It stopped, as it has seen nothing like this. Press [M] and drive it through, then [P].",
   ],
+  blocked: [
+    ASKING,
+    "Something is in the way",
+    "Its laser saw something too near, so it stopped. Clear the way, or press [M] and back off or turn.",
+  ],
   route: [0, "Drive the route once", "Hold [↑] and steer with [←] [→]. Press [Space] at its end."],
   noRoute: [0, "It has no route yet", "Press [M] and drive it once, from the start mark."],
   routeEnd: [
@@ -67,6 +72,11 @@ const STEPS = {
     2,
     "Say what should change",
     "Choose advice on the right, or press [P] to let it try again.",
+  ],
+  wasGoal: [
+    2,
+    "Check the goal",
+    "It learns this stretch as the way to the purple mark. Press [Enter] to teach it.",
   ],
   check: [2, "Check the change", "The plots show it in purple. Press [Enter] to teach it."],
 };
@@ -99,6 +109,7 @@ function progress() {
 function plea() {
   const { live, driver, unsure, selection } = state;
   if (unsure && mayDrive()) return ["unsure"];
+  if (driver === "nobody" && !selection && live?.cause.includes("stop zone")) return ["blocked"];
   const stranded = driver === "nobody" && live?.cause === "no support" && !live.blocker;
   return stranded && confidence(live).low && !selection ? ["lost"] : null;
 }
@@ -125,6 +136,7 @@ function nextStep() {
     return [bends < 1 ? "bends" : "enough", done];
   }
   if (!live.points) return [routed ? "noRoute" : "empty"];
+  if (selection && advice?.operator === "goal") return ["wasGoal"];
   if (selection) return [advice ? "check" : "choose"];
   if (live.blocker === "it has arrived already") {
     return [routed ? (teach ? "routeEnd" : "goBack") : "atGoal"];

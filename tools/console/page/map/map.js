@@ -125,7 +125,7 @@ export function startMap() {
   );
   show(["run", "other", "runs", "colouring", "primitives"], paintLegend);
   show(["run"], paintRoom);
-  watch(["primitives"], repaint);
+  watch(["primitives", "advice"], repaint);
   watch(["ticks"], () => state.colouring !== "support" && paintLegend());
   show(
     ["robot", "scenery", "driver", "tool", "following", "colouring", "primitives"],

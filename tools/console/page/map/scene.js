@@ -1,7 +1,7 @@
 // Everything on the map, from the ground up.
 
 import { floats, roundStep } from "../numbers.js";
-import { BLUE, COMPARED_PATH, colouring, INK, MUTED, SELECTED } from "../palette.js";
+import { ADVICE, BLUE, COMPARED_PATH, colouring, INK, MUTED, SELECTED } from "../palette.js";
 import { state } from "../store.js";
 import { actionIndex, hasHead, onGround } from "../task.js";
 import { camera } from "./camera.js";
@@ -51,6 +51,7 @@ export function drawScene(pen) {
     for (const [i, { start, stop }] of tags.entries()) flag(pen, run, (start + stop) >> 1, i + 1);
   }
   if (live?.pose) drawRobot(pen, live);
+  if (selection && state.advice?.operator === "goal") drawNewGoal(pen, run, selection.stop - 1);
   if (run && cursor !== null) dot(pen, run, cursor, 6, "#fff");
   if (state.colouring === "primitive" && run?.length) namePrimitive(pen, shading);
   if (state.task) drawScale(pen);
@@ -123,6 +124,12 @@ function drawMark(pen, name, [x, y, aheadX, aheadY]) {
   pen.restore();
   Object.assign(pen, { fillStyle: pen.strokeStyle, textAlign: "center" });
   pen.fillText(name, left - 36 * Math.sin(angle), top + 28 * Math.cos(angle) + 4);
+}
+
+function drawNewGoal(pen, run, tick) {
+  const [x, y, heading] = run.pose.subarray(3 * tick);
+  Object.assign(pen, { strokeStyle: ADVICE, lineWidth: 3 });
+  drawMark(pen, "As the goal", [x, y, x + Math.cos(heading), y + Math.sin(heading)]);
 }
 
 function outline(pen, fill) {
