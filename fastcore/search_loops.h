@@ -159,37 +159,35 @@ TARGET static void PATH(search_twig)(
 
 /* Those of the `chosen` searches that a leaf may serve. Dot products take half the arithmetic of
    distances but round worse, so the squared lengths are shrunk by more than that error. */
-INLINE uint64_t PATH(screen)(
-    const Search *searches, uint64_t chosen, const float *leaf, int points, int dims) {
-    enum { PARTS = LEAF_SIZE / FLOATS, SUMS = 12 }; /* that fit in registers */
-    const int parts = (points + FLOATS - 1) / FLOATS, group = SUMS / parts;
+INLINE uint64_t PATH(screen)(const Search *searches, uint64_t chosen, const float *leaf, int dims) {
+    enum { PARTS = LEAF_SIZE / FLOATS, GROUP = 12 / PARTS }; /* sums that fit in registers */
     const floats *rows = (const floats *)(leaf + LEAF_SIZE);
     const float shrink = 1 - 8 * (dims + 4) * FLT_EPSILON, underflow = 1e-30f;
     floats half_lengths[PARTS] = {0};
     for (int d = 0; d < dims; d++)
-        EACH(i, parts) half_lengths[i] += rows[d * PARTS + i] * rows[d * PARTS + i];
-    EACH(i, parts) half_lengths[i] *= shrink / 2;
+        EACH(i, PARTS) half_lengths[i] += rows[d * PARTS + i] * rows[d * PARTS + i];
+    EACH(i, PARTS) half_lengths[i] *= shrink / 2;
     uint64_t passed = 0;
-    for (int left = __builtin_popcountll(chosen); left >= group; left -= group) {
-        int which[SUMS / 2];
-        floats sum[SUMS / 2][PARTS];
-        EACH(g, group) {
+    for (int left = __builtin_popcountll(chosen); left >= GROUP; left -= GROUP) {
+        int which[GROUP];
+        floats sum[GROUP][PARTS];
+        EACH(g, GROUP) {
             which[g] = __builtin_ctzll(chosen);
             chosen &= chosen - 1;
-            EACH(i, parts) sum[g][i] = half_lengths[i];
+            EACH(i, PARTS) sum[g][i] = half_lengths[i];
         }
         for (int d = 0; d < dims; d++) {
-            EACH(i, parts) {
+            EACH(i, PARTS) {
                 floats row = rows[d * PARTS + i];
                 IN_REGISTER(row);
-                EACH(g, group) sum[g][i] -= row * searches[which[g]].query[d];
+                EACH(g, GROUP) sum[g][i] -= row * searches[which[g]].query[d];
             }
         }
-        EACH(g, group) {
+        EACH(g, GROUP) {
             const Search *search = searches + which[g];
             float bound = (squared_of(search->worst) - shrink * search->squared_length) / 2;
             ints near = {0}; /* -1 for true. A minimum would not do: unused lanes may be NaN. */
-            EACH(i, parts) near |= sum[g][i] <= bound + underflow;
+            EACH(i, PARTS) near |= sum[g][i] <= bound + underflow;
             uint32_t lanes = AT_MOST(__builtin_convertvector(near, floats), ALL(floats, -1.0f));
             passed |= (uint64_t)(lanes != 0) << which[g];
         }
@@ -200,11 +198,8 @@ INLINE uint64_t PATH(screen)(
 /* Searches one leaf for each of the `chosen` searches, a bit for each. */
 TARGET static void PATH(search_leaf)(
     Search *searches, uint64_t chosen, const float *leaf, int dims) {
-    enum { CROWD = 6, USUAL = 24 }; /* searches that repay screening; points in most leaves */
-    if (__builtin_popcountll(chosen) >= CROWD)
-        chosen = leaf[LEAF_SIZE + USUAL] == INFINITY
-                     ? PATH(screen)(searches, chosen, leaf, USUAL, dims)
-                     : PATH(screen)(searches, chosen, leaf, LEAF_SIZE, dims);
+    enum { CROWD = 6 }; /* searches that repay screening */
+    if (__builtin_popcountll(chosen) >= CROWD) chosen = PATH(screen)(searches, chosen, leaf, dims);
     for (; chosen; chosen &= chosen - 1) {
         Search *search = searches + __builtin_ctzll(chosen);
         floats sum[LEAF_SIZE / FLOATS];
