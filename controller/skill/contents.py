@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from ..advice.operators import Operator
 from ..policy.recipe import Recipe
 from ..tasks.declaration import Declaration
@@ -122,48 +120,12 @@ def route_runs(contents: Contents, routes: Iterable[Route]) -> set[str]:
     return {lesson.run for lesson in contents.lessons if lesson.id in lessons}
 
 
-def check_sound(mine: Contents, new: Contents) -> None:
-    """Refuse records that no model could be derived from."""
-    runs = {run.id: run for run in (*mine.runs, *new.runs)}
-    for run in new.runs:
-        if not len(run.low) == len(run.high) == len(mine.task.actions):
-            raise ValueError(f"run {run.number} is damaged: its limits do not fit the actions")
-    actions = {action.name for action in mine.task.actions}
-    for lesson in new.lessons:
-        run = runs.get(lesson.run)
-        if not (run and 0 <= lesson.start < lesson.stop <= run.ticks):
-            raise ValueError(f"lesson {lesson.id!r:.80} is on ticks that are missing")
-        if any(edit.form != "goal" and edit.action not in actions for edit in lesson.edits):
-            raise ValueError(f"lesson {lesson.id!r:.80} changes an action that the task lacks")
-    lessons = {lesson.id for lesson in (*mine.lessons, *new.lessons)}
-    for route in new.routes:
-        if route.lesson not in lessons or {len(point) for point in route.points} != {2}:
-            raise ValueError(f"the route of lesson {route.lesson!r:.80} is damaged")
-
-
 def paged(task: TaskSpec, run: RunInfo, page: Callable[[str, int, int], Page]) -> Iterator[Page]:
     """A whole run, from a source that gives the next page of a range of ticks."""
     start, size = 0, tick_layout(task).itemsize
     while start < run.ticks:
         yield (found := page(run.id, start, run.ticks))
         start += len(found.ticks) // size
-
-
-def checked_pages(task: TaskSpec, run: RunInfo, pages: Pages) -> Iterator[tuple[int, Page]]:
-    """Each page, with the count of ticks up to its end."""
-    layout, stop, width = tick_layout(task), 0, None
-    damaged = ValueError(f"run {run.number} is damaged")
-    for page in pages(run):
-        rows, rest = divmod(len(page.ticks), layout.itemsize)
-        if rest or not rows or not np.isfinite(np.frombuffer(page.ticks, layout)["asked"]).all():
-            raise damaged
-        width = len(page.sensors) // (4 * rows) if width is None else width
-        if len(page.sensors) != 4 * rows * width:
-            raise damaged
-        stop += rows
-        yield stop, page
-    if stop != run.ticks:
-        raise damaged
 
 
 def _meaning(contents: Contents) -> dict[str, object]:

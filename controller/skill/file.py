@@ -24,14 +24,13 @@ from .contents import (
     Page,
     Pages,
     Route,
-    check_sound,
-    checked_pages,
     key_of,
     news,
     paged,
 )
 from .database import SCHEMA, check_records, connect, lock_for_writing, storage_errors
 from .runs import Lesson, RunInfo, Ticks, tick_layout
+from .soundness import check_sound, checked_pages
 
 T = TypeVar("T")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from .contents import Contents, check_alike, key_of
 from .file import SkillFile
 from .runs import Lesson
+from .soundness import MAX_PRIMITIVES
 
-MAX_PRIMITIVES = 32
 MAX_NEIGHBOURS = 200  # files that are opened to see whether they fit
 
 

@@ -130,6 +130,9 @@ class Desk:
         return self._exchange.answer(request)
 
     def _merge(self, theirs: Contents, pages: Pages) -> None:
+        if self._route_task:
+            for route in theirs.routes:
+                self._route_task.track(np.array(route.points), route.closed)  # or it is refused
         with self._changing, self._catching_up:
             new, old = self.skill.merge(theirs, pages), self.model()
             if not (new.lessons or new.routes):
