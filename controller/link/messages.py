@@ -9,6 +9,7 @@ from ..advice.operators import Operator
 from ..policy.recipe import LEARNERS, Learner
 from ..records import from_plain, to_plain
 from ..skill.contents import Contents, Page
+from ..skill.parcel import YIELDING
 from ..skill.runs import Lesson, RunInfo
 from ..tasks.spec import TaskSpec
 
@@ -34,7 +35,7 @@ def encode(message: object) -> bytes:
 def decode(payload: bytes) -> Any:
     """The message in an authenticated payload, or ValueError."""
     try:
-        plain = msgpack.unpackb(payload)
+        plain = msgpack.unpackb(payload, **YIELDING)
     except ValueError as error:
         raise ValueError("the message is not valid msgpack") from error
     match plain:

@@ -5,6 +5,8 @@ import logging
 import socket
 import threading
 import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -53,7 +55,7 @@ class LinkServer:
         self._tcp, self._udp = _bind(address)
         self.address = format_address(*self._tcp.getsockname()[:2])
         self._sessions: dict[bytes, _Session] = {}
-        self._handshakes: list[asyncio.StreamWriter] = []
+        self._handshakes: dict[asyncio.StreamWriter, str] = {}  # and each one's host
         self._loop = asyncio.new_event_loop()
         self._closing = asyncio.Event()
         self._thread = threading.Thread(target=self._run, name="link", daemon=True)
@@ -85,6 +87,7 @@ class LinkServer:
             runner.run(self._serve())
 
     async def _serve(self) -> None:
+        self._loop.set_default_executor(ThreadPoolExecutor(1, "decoder"))
         self._loop.add_reader(self._udp, self._read_datagram)
         server = await asyncio.start_server(self._connected, sock=self._tcp)
         await self._closing.wait()
@@ -120,10 +123,13 @@ class LinkServer:
     async def _shake_hands(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> Signer:
-        # Dropping the oldest means that idle strangers cannot keep the teacher out.
-        self._handshakes.append(writer)
+        self._handshakes[writer] = (writer.get_extra_info("peername") or ("",))[0]
         if len(self._handshakes) > MAX_HANDSHAKES:
-            self._handshakes.pop(0).transport.abort()
+            # The busiest host's oldest, so that strangers cannot keep out a teacher on a slow link.
+            counts = Counter(self._handshakes.values())
+            dropped = max(self._handshakes, key=lambda each: counts[self._handshakes[each]])
+            del self._handshakes[dropped]
+            dropped.transport.abort()
         try:
             writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             writer.write(hello := signing.make_hello())
@@ -132,8 +138,7 @@ class LinkServer:
                 signing.check_hello(their_hello)
                 proof = await reader.readexactly(signing.TAG_SIZE)
         finally:
-            with suppress(ValueError):
-                self._handshakes.remove(writer)
+            self._handshakes.pop(writer, None)
         signer = Signer(self._key, hello, their_hello, robot=True)
         trusted = signer.trusts(proof)
         writer.write(signer.proof if trusted else bytes(signing.TAG_SIZE))
@@ -164,7 +169,8 @@ class LinkServer:
 
     async def _answer(self, session: _Session, payload: bytes) -> object:
         try:
-            request = decode(payload)
+            is_long = len(payload) > signing.MAX_DATAGRAM  # so pulses must be heard meanwhile
+            request = await asyncio.to_thread(decode, payload) if is_long else decode(payload)
             if isinstance(request, Stop):
                 self._stop_once(session, request)
             return await self._robot.answer(session.name, request)

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import msgpack
 
@@ -17,6 +17,8 @@ from .runs import RunInfo, tick_layout
 MAX_BYTES = 2**30
 MAX_RECORD_BYTES = 16 * 2**20  # of its `Contents`, which is some 50,000 lessons
 ROOM = 3  # times its size: the parcel, the skill's log, and the skill
+# Unpacking holds the interpreter, and so the tick, until it calls something written in Python.
+YIELDING: dict[str, Any] = dict.fromkeys(["list_hook", "object_hook"], lambda value: value)
 
 T = TypeVar("T")
 
@@ -77,7 +79,7 @@ class Inbox:
 
 class _Reader:
     def __init__(self, file: BinaryIO) -> None:
-        self._unpacker = msgpack.Unpacker(file, max_buffer_size=MAX_RECORD_BYTES)
+        self._unpacker = msgpack.Unpacker(file, max_buffer_size=MAX_RECORD_BYTES, **YIELDING)
         self.contents = self._next(Contents)
         self._runs = iter(self.contents.runs)
 
