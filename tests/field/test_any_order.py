@@ -87,7 +87,7 @@ class AnyOrder(RuleBasedStateMachine):
         self.seen[driver] += 1
         assert driver in ("nobody", self.allowed)
         if driver == "nobody" and self.allowed != "nobody":
-            self.seen[f"stop: {pilot.authority.cause}"] += 1
+            self.seen[f"stop: {pilot.authority.cause.split(':')[0]}"] += 1
             self.disarmed()
         if driver != "nobody":
             assert self.now - self.heard <= FRESH and skipped < 5

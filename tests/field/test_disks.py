@@ -8,8 +8,8 @@ from contextlib import closing, suppress
 import pytest
 
 from pacenote.controller.link import messages as m
-from pacenote.controller.skill.contents import check_sound
 from pacenote.controller.skill.file import SkillFile
+from pacenote.controller.skill.soundness import check_sound
 from pacenote.controller.supervisor.archivist import NOT_RESPONDING, STALL
 from pacenote.tools import RefusedError, Teacher
 from pacenote.tools.local_robot import LocalRobot
