@@ -4,7 +4,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Literal
+from typing import Literal, cast
 
 from .runs import RunInfo
 
@@ -41,15 +41,18 @@ def read_rows(
 
     Each row has `width` bytes or, with none given, as many as the first.
     """
-    query = f"""SELECT CAST(start AS INTEGER), CAST(stop AS INTEGER), {column}_crc,
-        CAST({column} AS BLOB) FROM chunks WHERE run = ? AND stop > ? ORDER BY stop"""
+    query = f"""SELECT start, stop, {column}_crc, CAST({column} AS BLOB) FROM chunks
+        WHERE run = ? AND stop > ? ORDER BY stop"""
     with closing(database.execute(query, (run.id, start))) as chunks:
         while start < stop:
-            first, last, crc, data = chunks.fetchone() or (None,) * 4
-            if None in (first, last, data) or not first <= start < last or zlib.crc32(data) != crc:
+            row = chunks.fetchone() or ()
+            if [*map(type, row)] != [int, int, int, bytes]:  # damage can change even a type
+                break
+            first, last, crc, data = cast(tuple[int, int, int, bytes], row)
+            if not first <= start < last:
                 break
             width = len(data) // (last - first) // 4 * 4 if width is None else width
-            if len(data) != (last - first) * width:
+            if len(data) != (last - first) * width or zlib.crc32(data) != crc:
                 break
             end = min(last, stop)
             yield data[(start - first) * width : (end - first) * width]

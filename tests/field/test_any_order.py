@@ -207,6 +207,13 @@ class AnyOrder(RuleBasedStateMachine):
             arrive()
         self.silence(1)
 
+    @rule(driver=DRIVERS, action=STICKS, by_a_stop=st.booleans())
+    def overtake(self, driver, action, by_a_stop):
+        """The race that matters most, which chance alone would seldom arrange."""
+        self.delay("ann", driver, action)
+        self.stop(emergency=False) if by_a_stop else self.hold("ann", None, True, FRESH + 1)
+        self.deliver(4, backwards=False)
+
     # Faults
 
     @rule(fault=st.sampled_from(sorted(FAULTS)), ticks=TICKS)

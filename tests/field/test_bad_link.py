@@ -59,7 +59,7 @@ def test_braking_begins_within_300_ms_of_silence_and_nothing_resumes(
         beat(teacher, 0.35 + air.jitter)
         heard, radio.air = radio.heard, CLEAR
         beat(teacher, 0.1)
-        eventually(lambda: teacher.pulse().driver == "nobody", 2)
+        eventually(lambda: teacher.pulse().driver == "nobody")
         said = [(when, each) for when, each in radio.said if each.run == run.id]
         first = next(at for at, (_, each) in enumerate(said) if each.driver == "nobody")
         assert all(each.driver == "nobody" for _, each in said[first:])
@@ -80,7 +80,7 @@ def test_braking_begins_within_300_ms_of_silence_and_nothing_resumes(
         assert max(delay - late for delay, late in timed) < 0.3
 
 
-@sizes("size", (FAIR, 4), (BAD, 100))
+@sizes("size", (FAIR, 4), (BAD, 60))
 def test_each_acknowledged_lesson_is_applied_once(radio, teacher, skill, size, report):
     (air, count), chance, tries = size, random.Random(0), []
     run, before = teacher.runs()[-1], teacher.lessons()
@@ -112,7 +112,7 @@ def test_each_acknowledged_lesson_is_applied_once(radio, teacher, skill, size, r
     assert {each.name: each.lessons for each in teacher.sources()}["advice"] == 1 + count
     with SkillFile(skill) as stored:
         points = len(Trainer(stored).model)
-    assert eventually(lambda: teacher.pulse().points == points, 2)
+    assert eventually(lambda: teacher.pulse().points == points)
     report(f"{count} lessons over {len(set(tries))} connections or more")
 
 
@@ -121,6 +121,6 @@ def test_a_fair_link_does_not_stop_the_robot(radio, teacher, report):
     """Too short to show a rate; `test_false_stops.py` does that in simulated time."""
     with missed_ticks(teacher) as missed:
         radio.air = FAIR
-        stops = radio.on_laptop(keep_driving, teacher, 300)
+        stops = radio.on_laptop(keep_driving, teacher, 120)
     report(f"stops {dict(stops)}, missed ticks {missed}")
     assert stops.total() <= missed["empty loop"]

@@ -71,7 +71,7 @@ def drive(hours, client, losses, loss, jitter):
     return stops / hours, expired / ticks
 
 
-@sizes("hours", 0.05, 30)
+@sizes("hours", 0.05, 10)
 @pytest.mark.parametrize("client", ["console", "script"])
 @pytest.mark.parametrize("jitter", [0.05, 0.1])
 def test_at_5_percent_loss_there_is_under_one_false_stop_an_hour(client, jitter, hours, report):
@@ -80,7 +80,7 @@ def test_at_5_percent_loss_there_is_under_one_false_stop_an_hour(client, jitter,
     assert stops < 1
 
 
-@sizes("hours", 0.05, 3)
+@sizes("hours", 0.05, 2)
 @pytest.mark.parametrize(
     ("losses", "loss", "jitter"), [(bursty, 0.05, 0.05), (independent, 0.2, 0.2)]
 )

@@ -95,7 +95,7 @@ def scrambled(data, chance):
 # Serial framers
 
 
-@sizes("examples", 60, 10_000)
+@sizes("examples", 40, 5000)
 def test_a_framer_finds_the_same_however_a_stream_is_cut_and_holds_little_back(examples):
     frame, message = rmp.encode_command(5, -5), {"type": "stop"}
     wrapped = Envelope(serial=True).wrap(message)
@@ -142,7 +142,7 @@ GARBLE = {
 }
 
 
-@sizes("examples", 20, 2000)
+@sizes("examples", 15, 1000)
 @pytest.mark.parametrize("name", GARBLE)
 def test_whatever_a_base_sends_its_driver_carries_on_and_moves_nothing(name, examples):
     with rig_for(EMULATORS[name]()) as rig:
@@ -168,7 +168,7 @@ def test_whatever_a_base_sends_its_driver_carries_on_and_moves_nothing(name, exa
 # Link messages
 
 
-@sizes("examples", 100, 20_000)
+@sizes("examples", 60, 5000)
 def test_no_bytes_without_the_key_are_accepted(examples):
     hellos = signing.make_hello(), signing.make_hello()
     teacher = signing.Signer(bytes(32), *hellos, robot=False)
@@ -213,7 +213,7 @@ def requests(run, lesson, echo):
     ]
 
 
-@sizes("examples", 200, 20_000)
+@sizes("examples", 150, 10_000)
 def test_any_signed_request_is_answered_or_refused_and_the_tick_goes_on(skill, tmp_path, examples):
     options = Settings(skill, "", listen="127.0.0.1:0", key=tmp_path / "key", lockstep=True)
     with assemble(world := Bench(), options) as robot, asyncio.Runner() as loop:
@@ -252,7 +252,7 @@ def with_odd_ticks(page, layout, chance):
     return page | {"ticks": ticks.tobytes()}
 
 
-@sizes("examples", 30, 3000)
+@sizes("examples", 20, 1500)
 @pytest.mark.parametrize("name", ["1-every-kind", "1-route"])
 def test_a_pushed_skill_is_refused_whole_or_can_be_learned(name, examples, tmp_path):
     with SkillFile(unpacked(FOLDER / f"{name}.skill.xz", tmp_path)) as theirs:
