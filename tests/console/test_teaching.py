@@ -157,6 +157,19 @@ def test_driving_without_teaching_and_steering_left(page, teacher):
     assert run.id not in [each.run for each in teacher.lessons()]
 
 
+def test_a_released_steering_key_asks_for_the_turn_that_the_robot_still_makes(page):
+    turns, rate = page.evaluate(
+        """async () => {
+            const { actionFor } = await import(new URL("drive/action.js", document.baseURI));
+            const turn = (across) =>
+                actionFor({ pushes: { along: 1, across }, byKeys: true }, 0.05).action[1];
+            return [[1, ...Array(20).fill(0)].map(turn), state.task.actions[1].max_change];
+        }"""
+    )
+    assert turns[0] > 1
+    assert turns == pytest.approx(np.maximum(turns[0] - 0.05 * rate * np.arange(21), 0))
+
+
 def test_on_overlapping_laps_a_selection_is_one_pass(page, ring):
     lap = ring.ticks // 2
     first, last = lap + lap // 4, lap + lap // 2

@@ -7,6 +7,7 @@ import { thrownSwitches } from "./switches.js";
 
 const TIGHTEST = 1.1; // rad/s of full steering for each m/s of pace
 const LEAST_STEERING = 0.8; // rad/s of full steering, at any pace
+const LEAST_UNWINDING = 3; // rad/s², so that a gentle task does not turn on long after the key
 const EASE_IN_BENDS = 0.3; // the share of speed given up at full steering
 const SWEEP = 0.4; // the share of a position's range that a full stick crosses in a second
 const AT_REST = 0.02; // m/s
@@ -29,14 +30,24 @@ export function actionFor(stick, seconds) {
   for (const [axis, push] of Object.entries(stick?.pushes ?? {})) {
     if (Math.abs(push) > Math.abs(pushes[axes[axis]])) pushes[axes[axis]] = push;
   }
-  targets = (targets ?? live.applied).map((target, i) =>
-    clamp(chosen.get(i) ?? pushed(i, target, pushes, seconds), robot.low[i], robot.high[i]),
-  );
+  targets = (targets ?? live.applied).map((target, i) => {
+    let wanted = pushed(i, target, pushes, seconds);
+    if (stick?.byKeys && i === actionIndex("turn")) wanted = unwound(i, target, wanted, seconds);
+    return clamp(chosen.get(i) ?? wanted, robot.low[i], robot.high[i]);
+  });
   wasPushed = pushes;
   // Steering alone brakes the robot, which nobody means as a lesson. Turning on the spot is one.
   const speed = actionIndex("speed");
   const braking = stick?.byKeys && pushes[speed] === 0 && Math.abs(live.applied[speed]) > AT_REST;
   return { action: targets, teach: teach && !braking && !stick?.doubtful };
+}
+
+/** A key lets go at once, but the robot goes on turning while it slows. Were that asked as no turn,
+ * a bend taken in taps would teach much less turn than the robot made. */
+function unwound(i, target, wanted, seconds) {
+  const step = Math.max(state.task.actions[i].max_change, LEAST_UNWINDING) * seconds;
+  if (target > step) return Math.max(wanted, target - step);
+  return target < -step ? Math.min(wanted, target + step) : wanted;
 }
 
 function pushed(i, target, pushes, seconds) {
