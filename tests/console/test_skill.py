@@ -52,7 +52,7 @@ def test_a_named_teachers_source_is_tried_rated_and_distrusted(page, teacher, ri
         expect(button(page, grade, exact=True)).to_have_attribute("aria-pressed", "true")
         return run
 
-    run = despite_stalls(page, teacher, lambda: trial_rated(source, "Bad", "An untried"))
+    run = despite_stalls(page, teacher, lambda: trial_rated(source, "Bad", "An unproven"))
     assert (teacher.lessons()[-1].run, teacher.lessons()[-1].reward) == (run.id, 0)
     despite_stalls(page, teacher, lambda: trial_rated("demonstration", "Good", ""))
     assert [each.weight < 0.01 for each in teacher.sources()] == [False, True], teacher.sources()

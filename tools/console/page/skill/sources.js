@@ -19,7 +19,7 @@ function warning({ name, weight, driven }) {
     weight < DISTRUSTED
       ? ["An untrusted source", "Its runs went worse than another’s. "]
       : driven < 1
-        ? ["An untried source", "Nothing shows yet that it can be trusted. "]
+        ? ["An unproven source", "Nothing shows yet that it can be trusted. "]
         : ["This source", ""];
   const start = () => {
     set({ trial: null });
