@@ -22,6 +22,8 @@ HANDSHAKE_TIMEOUT = 3.0  # s
 WRITE_TIMEOUT = 30.0  # s for a client to take a reply
 WATCH_TIME = 1.0  # s of telemetry after each pulse
 REMEMBERED_STOPS = 64
+DATAGRAMS_AT_ONCE = 512  # more than a socket holds, and few enough to leave TCP its turn
+_PULSE = encode(Pulse(0, 0)).partition(b"Pulse")[0] + b"Pulse"  # how one begins
 
 log = logging.getLogger(__name__)
 
@@ -88,18 +90,30 @@ class LinkServer:
 
     async def _serve(self) -> None:
         self._loop.set_default_executor(ThreadPoolExecutor(1, "decoder"))
-        self._loop.add_reader(self._udp, self._read_datagram)
+        self._loop.add_reader(self._udp, self._read_datagrams)
         server = await asyncio.start_server(self._connected, sock=self._tcp)
         await self._closing.wait()
         server.close()
 
-    def _read_datagram(self) -> None:
-        with suppress(OSError, ValueError):
-            datagram, sender = self._udp.recvfrom(signing.MAX_DATAGRAM)
-            session = self._sessions.get(datagram[: signing.SESSION_ID_SIZE])
-            if not session or not (opened := session.signer.open_datagram(datagram)):
-                return
-            payload, newest = opened
+    def _read_datagrams(self) -> None:
+        """Of the pulses that have queued, only a session's newest is worth decoding."""
+        pulses: dict[_Session, tuple[bytes, Any]] = {}
+        with suppress(OSError):
+            for _ in range(DATAGRAMS_AT_ONCE):
+                datagram, sender = self._udp.recvfrom(signing.MAX_DATAGRAM)
+                session = self._sessions.get(datagram[: signing.SESSION_ID_SIZE])
+                if not session or not (opened := session.signer.open_datagram(datagram)):
+                    continue
+                payload, newest = opened
+                if not payload.startswith(_PULSE):
+                    self._take(session, payload, sender, newest)
+                elif newest:
+                    pulses[session] = payload, sender
+        for session, (payload, sender) in pulses.items():
+            self._take(session, payload, sender, newest=True)
+
+    def _take(self, session: _Session, payload: bytes, sender: Any, newest: bool) -> None:
+        with suppress(ValueError):
             match decode(payload):
                 case Stop() as stop:
                     self._stop_once(session, stop)
