@@ -12,9 +12,9 @@ import numpy as np
 
 from ...fastcore import LocalLinear, NeighborModel, WeightedAverage
 from ..tasks.spec import TaskSpec
+from .countdown import fit_countdowns
 from .frames import with_mirror
-from .metric import LEAST_FRAMES, Metric
-from .metric import _declared_scales as declared_scales
+from .metric import LEAST_FRAMES, Metric, declared_ranges, declared_scales
 from .recipe import Recipe
 from .relevance import Rows
 
@@ -35,7 +35,7 @@ def fit_driven_metric(task: TaskSpec, recipe: Recipe, sights: Rows, actions: Row
     scales = declared_scales(task, sights)
     if not free.any():
         return Metric(scales, recipe.neighbors, recipe.ridge)
-    ranges = np.array([each.high - each.low for each in task.features])
+    ranges = declared_ranges(task)
     spreads = with_mirror(task, sights, task.features).std(axis=0) if len(sights) else 0 * ranges
     still = spreads < STILL * ranges
     spreads = np.where(still, STILL_SPREAD * ranges, np.maximum(spreads, LEAST_SPREAD * ranges))
@@ -50,7 +50,7 @@ def fit_driven_metric(task: TaskSpec, recipe: Recipe, sights: Rows, actions: Row
     doubted = sorted((each for each in told if told[each] < TELLING), key=told.__getitem__)
     scales = _without_idlers(exam, scales, doubted[:MOST_DOUBTED])
     settings = min(itertools.product(NEIGHBORS, RIDGES), key=lambda each: exam.loss(scales, *each))
-    return Metric(scales, *settings)
+    return Metric(scales, *settings, countdowns=fit_countdowns(task, scales, sights, actions))
 
 
 def _without_idlers(exam: "_Exam", scales: Rows, doubted: list[int]) -> Rows:

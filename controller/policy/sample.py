@@ -1,4 +1,4 @@
-"""A bounded sample of a skill's first frames, in the forms that fitting its metric needs."""
+"""A bounded sample of a log's frames, in the forms that fitting its metric needs."""
 
 import numpy as np
 
@@ -12,17 +12,16 @@ from .relevance import Mask, Rows, dividing_directions, find_echoes, learn_weigh
 MOST_FRAMES, MOST_VALUES, MOST_REHEARSED_INPUTS = 4500, 500_000, 128
 MOST_CLASSES, MOST_BORDERS = 32, 6  # over all the discrete actions
 ACTION_WIDTH = 4  # an action costs as much time as this many inputs
-FEW_FRAMES = 200  # are all used, even if the model will keep fewer
 EXPLAINED, HARDLY_EXPLAINED = 0.6, 0.9  # the share of an action's variance that is left
 
 
 class Sample:
     """Frames from all through a log, with their mirror images, and the actions that vary."""
 
-    def __init__(self, task: TaskSpec, observations: Rows, actions: Rows, kept: int) -> None:
+    def __init__(self, task: TaskSpec, observations: Rows, actions: Rows) -> None:
         width = len(task.features) + ACTION_WIDTH * len(task.actions)
         most = min(MOST_FRAMES, MOST_VALUES // width) // (1 + task.mirror)
-        most, count = min(most, max(kept, FEW_FRAMES)), len(observations)
+        count = len(observations)
         frames = np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
         self.frames, self._actions = np.tile(frames, 1 + task.mirror), actions
         self.x = with_mirror(task, observations[frames], task.features)
