@@ -42,7 +42,7 @@ class CubicTask(RacetrackTask):
     def lane_observation(self, sensors: Vector, middle: list[complex]) -> Vector | None:
         if len(middle) < 2:
             return None
-        points = np.array(_facing_forward(middle))
+        points = np.array(_facing_forward(middle), np.complex128)
         powers = np.vander(points.real, 4)
         cubic = np.linalg.solve(powers.T @ powers + DAMPING, points.imag @ powers)
         return self.with_speeds(sensors, cubic.tolist())

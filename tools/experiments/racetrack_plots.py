@@ -19,8 +19,9 @@ BINS = 25
 
 
 def draw_learning(rows: list[Row], figure: "Figure") -> None:
-    panels = figure.subplots(2, 2, sharex=True, sharey="row")
-    for column, variant in enumerate(dict.fromkeys(row["variant"] for row in rows)):
+    variants = dict.fromkeys(row["variant"] for row in rows)
+    panels = figure.subplots(2, len(variants), sharex=True, squeeze=False)
+    for column, variant in enumerate(variants):
         chosen = [row for row in rows if row["variant"] == variant]
         draw_curves(panels[0, column], chosen, "completed", "share of the lap completed")
         draw_curves(panels[1, column], chosen, "share_of_fastest", "share of the fastest speed")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def demonstrate(teacher: Teacher, person: Demonstrator) -> Run:
 
 
 def demonstrate_primitives(
-    teacher: Teacher, rng: np.random.Generator, tracks: Iterable[Track] = (), **manner: float
+    teacher: Teacher, rng: np.random.Generator, tracks: Iterable[Track] = (), **manner: Any
 ) -> list[Run]:
     """All nine, unless `tracks` are given. `manner` is passed to the demonstrator."""
     runs = []
