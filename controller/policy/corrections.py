@@ -10,6 +10,7 @@ from .model import PACE_ACTION, Model, Rows
 CONTRADICTED = 40  # the most older points that one advised point corrects
 CARRIED_TO = 3000  # points around each anchor; in a denser model, advice is more local
 ANCHORS = 8
+SLOWER_REACH = 0.4  # of the reach: "faster" is mostly said of a habit, and "slower" of one bend
 
 
 def correct_contradicted(model: Model, observations: Rows, advised: Rows, change: Rows) -> None:
@@ -43,7 +44,8 @@ def carry_pace(
         return
     factor = min(max(wanted / now, 1 - SCALE), 1 + SCALE)
 
-    ids, likeness = _similar(model, observations)
+    reach = model.recipe.reach * (1.0 if factor > 1 else SLOWER_REACH)
+    ids, likeness = _similar(model, observations, reach)
     actions = model.actions_at(ids)
     speeds, action = actions[:, column], task.actions[column]
     paced = np.clip(speeds * factor**likeness, action.low, action.high)
@@ -58,14 +60,14 @@ def _is_about_pace(edits: Sequence[Edit]) -> bool:
     return alike and any(edit.action == PACE_ACTION and edit.form != "step" for edit in edits)
 
 
-def _similar(model: Model, observations: Rows) -> tuple[np.ndarray, Rows]:
+def _similar(model: Model, observations: Rows, reach: float) -> tuple[np.ndarray, Rows]:
     """Stored points, and how like the segment each is, from 0 to 1."""
     points, halves = model.points, 1 + model.task.mirror
     count = len(observations) // halves
     chosen = np.unique(np.linspace(0, count - 1, ANCHORS // halves).astype(int))
     anchors = observations.reshape(halves, count, -1)[:, chosen].reshape(halves * len(chosen), -1)
     distances, ids = points.nearest(anchors, min(CARRIED_TO, len(points)))
-    widths = np.full((len(anchors), 1), model.recipe.reach)
+    widths = np.full((len(anchors), 1), reach)
     if len(points) > CARRIED_TO:  # fade out before the last point, so that no edge is left
         widths = np.clip(distances[:, -1:] / 2, 1e-6, widths)
     likeness = np.zeros(model.recipe.capacity)

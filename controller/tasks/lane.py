@@ -5,13 +5,15 @@ to points along the lane hold in a hairpin too, and good steering is nearly line
 """
 
 import math
-from cmath import phase
+from cmath import phase, rect
 from itertools import pairwise
 
 from .spec import Feature
 
 LOOKAHEADS = (1.0, 2.0, 3.0)  # m along the lane
 WIDEST = 3.0  # m to either side
+SAME_POINT = 0.15  # m
+UNSEEN_FOR = 1.0  # m that a remembered lane serves for, with nothing in sight
 
 LANE_FEATURES = (
     Feature("lane offset", "m", -WIDEST, WIDEST, flips=True),
@@ -42,3 +44,32 @@ def lane_shape(middle: list[complex]) -> list[float] | None:
             start, step = pieces[index]
         shape.append(phase(start + step * (lookahead - along) / abs(step)))
     return shape
+
+
+class LaneMemory:
+    """Keeps the lane ahead by odometry when it drops out of sight.
+
+    In a tight bend the inner border is beside the robot, and a slow robot's sensor forgets it.
+    """
+
+    def __init__(self) -> None:
+        self._lane: list[complex] = []
+        self._place, self._facing = 0j, 1 + 0j  # the frame that it is in
+        self._unseen = 0.0  # m driven
+
+    def complete(self, middle: list[complex], x: float, y: float, heading: float) -> list[complex]:
+        """The points that are seen from this pose, and then those beyond them that once were."""
+        place, facing = complex(x, y), rect(1.0, heading)
+        turn, shift = self._facing / facing, (self._place - place) / facing
+        self._unseen = 0.0 if middle else self._unseen + abs(shift)
+        beyond: list[complex] = []
+        for point in reversed(self._lane):
+            point = point * turn + shift
+            if middle and abs(point - middle[-1]) < SAME_POINT:
+                break
+            beyond.append(point)
+        else:
+            if middle or self._unseen > UNSEEN_FOR:  # it is another lane, or too old
+                beyond = []
+        self._lane, self._place, self._facing = middle + beyond[::-1], place, facing
+        return self._lane

@@ -5,6 +5,7 @@ import numpy as np
 from ...drivers.interface import Body, Vector
 from ...drivers.sim.track_file import read_track
 from .driving import LaneTask
+from .lane import LaneMemory
 from .mapped import MappedTask
 from .task import Site, Task
 
@@ -33,11 +34,13 @@ class RacetrackTask(LaneTask):
         self._borders, self._progress = body.slots["borders"], body.slots.get("progress")
         if (self._borders.stop - self._borders.start) % 4:
             raise ValueError("the borders sensor must hold left x, y, right x, y for each pair")
+        self._memory = LaneMemory()
 
     def observe(self, sensors: Vector) -> Vector | None:
         borders = sensors[self._borders].view(np.complex128)
         middle = ((borders[::2] + borders[1::2]) * 0.5).tolist()
-        return self.lane_observation(sensors, [p for p in middle if p == p])  # NaN: not seen
+        seen = [point for point in middle if point == point]  # not NaN
+        return self.lane_observation(sensors, self._memory.complete(seen, *self.pose(sensors)))
 
     def scan(self, sensors: Vector) -> Vector:
         points = sensors[self._borders].reshape(-1, 2)
