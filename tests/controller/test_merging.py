@@ -138,7 +138,7 @@ def test_a_merge_that_fails_half_way_changes_nothing(folder):
             with pytest.raises(ValueError, match=cause):
                 skill.merge(contents, pages)
         with closing(sqlite3.connect(right.path)) as database, database:
-            database.execute("UPDATE chunks SET crc = crc + 1 WHERE start = 150")
+            database.execute("UPDATE chunks SET ticks_crc = ticks_crc + 1 WHERE start = 150")
         with pytest.raises(OSError, match=r"right\.skill is damaged"):
             merge(skill, right)
         with SkillFile(skill.path) as reread:

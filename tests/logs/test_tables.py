@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from pacenote.controller.skill.copies import open_existing
 from pacenote.controller.skill.file import SkillFile
 from pacenote.controller.skill.fitting import open_skill
 from pacenote.controller.tasks.declared import DeclaredTask
@@ -8,7 +9,6 @@ from pacenote.controller.tasks.task_file import read_task
 from pacenote.drivers import table
 from pacenote.drivers.interface import Laser
 from pacenote.drivers.laser_base import laser_body
-from pacenote.tools.logs.editing import open_to_edit
 
 VALUES = np.random.default_rng(0).uniform(-1, 1, (20, 3)).round(2)
 A, B, Y = VALUES.T
@@ -187,7 +187,7 @@ def test_undo_and_redo_with_no_robot(shell):
 def test_a_skill_in_use_or_with_another_learner_is_refused(shell):
     shell.json("import", "skill", shell.save(CLEAN), "--learner", "average")
     assert "learner average" in shell.mistake("import", "skill", "log.csv", "--learner", "sogp")
-    with open_to_edit(shell.folder / "skill"):
+    with open_existing(shell.folder / "skill"):
         assert "running robot" in shell.mistake("import", "skill", "log.csv")
         assert "running robot" in shell.mistake("undo", "skill")
 

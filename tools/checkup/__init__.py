@@ -8,7 +8,11 @@ from .finding import Finding
 
 
 def examine(settings: Settings) -> Iterator[Finding]:
-    yield computer.core()
+    yield (core := computer.core())
+    if core.level == "ok":
+        from . import capacity  # which needs the core
+
+        yield capacity.measure()
     yield computer.timing()
     yield from computer.disk(settings.skill)
     yield from computer.key(settings.key)

@@ -4,7 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
-from ..logs.editing import open_to_edit, set_undone
+from ...controller.skill.copies import open_existing
+from ..logs.editing import set_undone
 from .options import add_json
 
 
@@ -16,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    with open_to_edit(args.skill) as skill:
+    with open_existing(args.skill) as skill:
         lesson = set_undone(skill, args.lesson, not args.redo)
         number = skill.run(lesson.run).number
     if args.json:

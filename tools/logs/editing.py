@@ -2,12 +2,8 @@
 
 from dataclasses import replace
 
-from ...controller.skill.copies import open_existing
 from ...controller.skill.file import SkillFile
 from ...controller.skill.runs import Lesson
-
-
-open_to_edit = open_existing
 
 
 def set_undone(skill: SkillFile, id: str | None, undone: bool) -> Lesson:

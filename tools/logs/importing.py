@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from ...controller.policy.recipe import Learner, Recipe
+from ...controller.skill.copies import open_existing
 from ...controller.skill.file import Chunk, SkillFile
 from ...controller.skill.fitting import open_skill
 from ...controller.skill.runs import Lesson, RunInfo, new_id
 from ...controller.tasks.declaration import Declaration
-from .editing import open_to_edit
 from .progress import progress_bar
 from .reading import Log, read_log
 from .samples import Samples
@@ -29,7 +29,7 @@ def import_log(
         if is_missing:
             path.touch(exist_ok=False)  # one that appeared meanwhile is not ours to remove
         return samples, _found_skill(path, samples, Recipe(learner) if learner else Recipe())
-    with open_to_edit(path) as skill:
+    with open_existing(path) as skill:
         if learner not in (None, skill.recipe.learner):
             raise ValueError(f"{path} already has the learner {skill.recipe.learner}")
         if declaration and not _is_own_task(skill, declaration):
