@@ -86,6 +86,10 @@ class Model:
         distance = self.points.assess(observation, outputs)
         if distance == np.inf:
             return None
+        for countdown in self.metric.countdowns:
+            if (stand_in := countdown.stand_in(self.points, observation, outputs)) is not None:
+                observation, outputs[:-1] = stand_in, previous
+                self.points.assess(observation, outputs)
         support = distance / self.spacing.threshold(3)
         smoothed = self.smoother and self.points.agreement > AGREED
         if smoothed and not self._smooth(observation, outputs[:-1]):
@@ -239,6 +243,6 @@ class Model:
         modes = {"discrete": self._discrete, "selectors": selectors, "gaps": gaps}
         # Taps on a key are meant to be averaged, so a rate's modes must be of opposite signs.
         modes["opposed"] = [column for column, each in enumerate(actions) if each.kind == "rate"]
-        if recipe.learner == "local-linear":
+        if recipe.learner != "average":
             return LocalLinear(*sizes, metric.neighbors, metric.scales, ridge=metric.ridge, **modes)
         return WeightedAverage(*sizes, AVERAGED, metric.scales, **modes)
