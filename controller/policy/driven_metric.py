@@ -7,6 +7,7 @@ nothing by itself and held-out stretches are predicted better without it.
 
 import itertools
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,6 +32,11 @@ EXACT = 0.005  # of an action's spread; errors below it are all as good
 
 def fit_driven_metric(task: TaskSpec, recipe: Recipe, sights: Rows, actions: Rows) -> Metric:
     """From frames in the order of time, of which there may be none."""
+    metric = _fit(task, recipe, sights, actions)
+    return replace(metric, countdowns=fit_countdowns(task, metric.scales, sights, actions))
+
+
+def _fit(task: TaskSpec, recipe: Recipe, sights: Rows, actions: Rows) -> Metric:
     free = np.array([each.emphasis is None for each in task.features])
     scales = declared_scales(task, sights)
     if not free.any():
@@ -50,7 +56,7 @@ def fit_driven_metric(task: TaskSpec, recipe: Recipe, sights: Rows, actions: Row
     doubted = sorted((each for each in told if told[each] < TELLING), key=told.__getitem__)
     scales = _without_idlers(exam, scales, doubted[:MOST_DOUBTED])
     settings = min(itertools.product(NEIGHBORS, RIDGES), key=lambda each: exam.loss(scales, *each))
-    return Metric(scales, *settings, countdowns=fit_countdowns(task, scales, sights, actions))
+    return Metric(scales, *settings)
 
 
 def _without_idlers(exam: "_Exam", scales: Rows, doubted: list[int]) -> Rows:

@@ -3,7 +3,7 @@
 As in their paper, a task that uses the camera is given every blob, whether it matters or not.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -87,7 +87,7 @@ _CHANNELS = {
     "acquire": ((*BLOBS, *NECK), (*WALK, *NECK)),
     "goal-charge": ((*BLOBS, *JOINTS, "chest"), (*WALK, *JOINTS)),
 }
-AIBO_TASKS: dict[str, Callable[[Body, Site], Task]] = {
+AIBO_TASKS: dict[str, partial[AiboTask]] = {
     name: partial(
         AiboTask, name=name, inputs=inputs, outputs=outputs, state=[TRAPPING] * (name == "acquire")
     )

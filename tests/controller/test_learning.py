@@ -75,6 +75,7 @@ def stored(rig, ids):
 
 
 def test_older_points_that_advice_contradicts_move_half_way(taught):
+    taught.demonstrate(1.0, 100, radius=2.0)  # too unlike the advice to move
     run, shown = taught.practise(), taught.desk.model().points.ids()
     before = stored(taught, shown)
     taught.advise(run, 30, 120, "speed-step", "+")

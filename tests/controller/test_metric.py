@@ -86,24 +86,14 @@ def test_the_sonar_log_over_five_contiguous_folds(shared_data):
     assert right / len(x) >= 0.92
 
 
-@pytest.mark.parametrize(("ticks", "stride"), [(0, 1), (1, 1), (8, 1), (1, 5), (8, 5)])
-def test_an_echo_never_outweighs_the_cause(ticks, stride):
+@pytest.mark.parametrize("ticks", [0, 1, 8])
+def test_an_echo_never_outweighs_the_cause(ticks):
     rng = np.random.default_rng(0)
     x = wander(rng, 900, 4, ticks=5)
     y = np.cos(x[:, :1]) + 0.2 * wander(rng, len(x), 1)
     x[:, 3:] = lagged(np.roll(y, 1), ticks) if ticks else y
-    cause, *_, echo = weights(fit_metric(task_for(x, y), Recipe(), x, y, stride), x)
+    cause, *_, echo = weights(fit_metric(task_for(x, y), Recipe(), x, y), x)
     assert echo < (0.1 if ticks else 1.01) * cause
-
-
-def test_a_target_that_is_a_step_from_its_echo_keeps_that_input():
-    rng = np.random.default_rng(0)
-    ball = wander(rng, 1500, 1, ticks=20) + 0.1 * rng.normal(size=(1500, 1))
-    head = np.roll(ball, 1)
-    x = np.c_[ball - head, head, wander(rng, len(ball), 2)]
-    metric = fit_metric(task_for(x, ball), Recipe(), x[:1000], ball[:1000], 5)
-    model = learned(metric, x[:1000:5], ball[:1000:5])
-    assert np.abs(model.predict(metric.warp(x[1000:])) - ball[1000:]).mean() < 0.02
 
 
 def test_familiar_frames_are_near_and_novel_ones_far_even_by_rank():
@@ -122,12 +112,11 @@ def test_familiar_frames_are_near_and_novel_ones_far_even_by_rank():
 
 
 @pytest.mark.parametrize("kind", ["rate", "discrete"])
-@pytest.mark.parametrize("stride", [1, 5])
 @pytest.mark.parametrize("frames", [0, 1, 11, 12, 25])
-def test_any_start_gives_a_usable_metric_and_always_the_same(frames, stride, kind):
+def test_any_start_gives_a_usable_metric_and_always_the_same(frames, kind):
     x = np.c_[np.arange(30.0), np.zeros(30), np.arange(30) == 3]
     for y in (np.zeros((30, 1)), x[:, :1] // 8, x[:, 2:]):
-        arguments = task_for(x, y, kind), Recipe(), x[:frames], y[:frames], stride
+        arguments = task_for(x, y, kind), Recipe(), x[:frames], y[:frames]
         metric = fit_metric(*arguments)
         assert np.isfinite(learned(metric, x, y).predict(metric.warp(x))).all()
     assert np.array_equal(fit_metric(*arguments).scales, metric.scales)
@@ -148,11 +137,3 @@ def test_declared_emphasis_is_kept_and_mirror_twins_weigh_the_same():
     assert found[0] == pytest.approx(found[1], rel=0.1)
     assert found[2] < 0.2
     assert found[3] == pytest.approx(0.5)
-
-
-def test_noise_on_a_still_input_is_not_magnified_in_demonstrations():
-    x = np.random.default_rng(0).uniform(-1, 1, (SHOWN, 3))
-    task = task_for(x, x[:, :1])
-    x *= [0.1, 1, 0.001]
-    scales = fit_metric(task, Recipe(), x, np.cos(30 * x[:, :1]), 5).scales
-    assert (scales > [0.15, 0.5, 0.49]).all()

@@ -1,7 +1,9 @@
 """Teaches and tests a skill in trials, in this process, by the tick that a robot runs."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ...controller.link.messages import Pulse
 from ...controller.policy.model import Model
@@ -81,9 +83,14 @@ class Classroom(SkillFile):
         self.append(attempt.chunks)
         self._trainer.catch_up()
 
-    def demonstrate(self, trial: Trial, hand: Hand, at_least: float = 0.0) -> None:
-        """Drive until the trial is decided, and for `at_least` seconds."""
+    def switch(self, **recipe: Any) -> None:
+        """Change these parts of the recipe, and learn the lessons as they now stand."""
+        self.put_recipe(replace(self.recipe, **recipe))
+        self._trainer.catch_up()
+
+    def demonstrate(self, trial: Trial, hand: Hand) -> None:
+        """Drive until the trial is decided."""
         attempt = self.begin(trial)
-        while trial.passed is None or trial.seconds < at_least:
+        while trial.passed is None:
             attempt.tick(hand(attempt.sensors))
         self.end(attempt)
