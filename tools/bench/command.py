@@ -18,8 +18,8 @@ from .options import Options
 
 # Each is a module of this package whose `cases` yields `timing.Row`s. The sized take `Options`.
 CORE = ["index", "lazy", "sogp", "lwpr", "endurance"]
-SIZED = [*CORE, "realtime"]
-SUBJECTS = [*SIZED, "robot", "drivers", "console", "logs"]
+SIZED = [*CORE, "robot", "realtime", "memory"]
+SUBJECTS = [*SIZED, "drivers", "console", "logs"]
 
 
 def run(only: list[str], options: Options) -> dict[str, Any]:

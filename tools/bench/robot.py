@@ -1,93 +1,145 @@
-"""The on-board side as a whole, on the simulated racetrack. No peer does this job."""
+"""The on-board side as a whole, on an emulated robot with hours of lessons. It has no peer."""
 
+import math
+import shutil
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from ...controller.supervisor.pacer import Pacer
+from ...controller.link.messages import Pulse
+from ...controller.policy.recipe import LEARNERS
+from ...controller.supervisor.assembly import assemble
+from ...controller.supervisor.settings import Settings
 from ...controller.tasks.spec import RATE
-from ...drivers.sim.circuits import default_track
-from ...drivers.sim.racetrack import STANDARD
-from ..evaluation import drive_lap, load_model
+from ...drivers.bridge.emulator import BridgeEmulator
+from ...drivers.catalog import open_driver, sleep_a_tick
 from ..local_robot import LocalRobot
-from ..scripted.coaching import coach_one_run, demonstrate_primitives
-from ..scripted.critic import Critic
 from ..teacher import Teacher
+from .options import Options
+from .skills import repeat_lessons, teach_a_session
 from .timing import Row
+from .usage import cpu_seconds, megabytes
 
-PRACTICE_RUNS = 20
-BUSY_SECONDS = 20
+WORLD = "sim:racetrack"
+TRIES = 5
+WATCHED = 5  # s of each kind of driving
+TICKS = 5 * RATE
 
 
-def cases() -> Iterator[Row]:
-    track, rng = default_track(), np.random.default_rng(0)
+def cases(options: Options) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        skill = Path(folder, "coached.skill")
+        teach_a_session(session := Path(folder, "session.skill"))
+        for hours in (1, 10) if options.long else (1,):
+            repeat_lessons(skill := shutil.copy(session, Path(folder, f"{hours}.skill")), hours)
+            for measure in (starts, tick_costs, footprint, undos):
+                yield from (replace(row, case=f"{hours} h: {row.case}") for row in measure(skill))
+
+
+def starts(skill: Path) -> Iterator[Row]:
+    """The first has no snapshot, and learns every lesson."""
+    rows = []
+    with _emulated_base() as base:
+        for _ in range(1 + TRIES):
+            start = time.perf_counter()
+            with LocalRobot(skill, base) as robot:
+                seconds, pid = time.perf_counter() - start, robot.process.pid
+                note = f"{cpu_seconds(pid):.2f} s of CPU; {megabytes(pid):.0f} MB"
+                rows.append(Row("supervisor ready", seconds, note=note))
+    first, later = rows[0], sorted(rows[1:], key=lambda row: row.seconds)
+    yield replace(first, case="supervisor ready, with no snapshot")
+    yield later[TRIES // 2].with_worst(later[-1].seconds)
+
+
+def tick_costs(skill: Path) -> Iterator[Row]:
+    """CPU time, from reading the bridge's socket to having written to it, recorded and learned."""
+    with tempfile.TemporaryDirectory() as folder, BridgeEmulator(open_driver(WORLD)) as base:
+        settings = Settings(skill, base.spec, listen="127.0.0.1:0", key=Path(folder, "key"))
+        with closing(base.open()) as driver, assemble(driver, settings) as supervisor:
+            pilot, authority = supervisor.pilot, supervisor.pilot.authority
+
+            def tick(pause: Callable[[], object], teaching: bool) -> float:
+                now, number = base.step(), authority.tick + 1
+                sticks = _weave(number) if teaching else None
+                authority.hear("bench", Pulse(authority.tick, authority.stops, sticks))
+                pause()
+                start = time.thread_time()
+                pilot.tick(number, now)
+                return time.thread_time() - start
+
+            for who in ("policy", "teacher"):
+                for pace, pause in ("at 30 Hz", sleep_a_tick), ("flat out", time.monotonic):
+                    for _ in range(2 * RATE):  # to come to rest
+                        tick(time.monotonic, teaching=False)
+                    pilot.arm("bench", who, (authority.tick, authority.stops))
+                    costs = [tick(pause, who == "teacher") for _ in range(TICKS)]
+                    if authority.driver != who:
+                        raise RuntimeError(f"the robot stopped: {authority.cause}")
+                    pilot.stop("timed")
+                    case = f"a tick {pace}, the {who} driving"
+                    note = f"{len(pilot.policy.model):,} points"
+                    yield Row(case, statistics.median(costs), note=note, worst=max(costs))
+
+
+def footprint(skill: Path) -> Iterator[Row]:
+    with (
+        _emulated_base() as base,
+        LocalRobot(skill, base) as robot,
+        Teacher(robot.address, robot.key) as teacher,
+    ):
+        pid = robot.process.pid
+        for doing, act in {
+            "disarmed": lambda: time.sleep(WATCHED),
+            "the policy driving": lambda: teacher.practice(WATCHED),
+            "being taught": lambda: teacher.demonstrate(lambda now: _weave(now.tick), WATCHED),
+        }.items():
+            start, used = time.perf_counter(), cpu_seconds(pid)
+            act()
+            share = (cpu_seconds(pid) - used) / (time.perf_counter() - start)
+            yield Row(f"CPU each second, {doing}", share, note=f"{share:.1%}; {_memory(pid)}")
+
+
+def undos(skill: Path) -> Iterator[Row]:
+    """By the wall clock, over the link."""
+    for learner in reversed(LEARNERS):  # the default last, so the skill is left with it
         with (
-            LocalRobot(skill, lockstep=True) as robot,
+            LocalRobot(skill, options=(f"--learner={learner}",)) as robot,
             Teacher(robot.address, robot.key) as teacher,
         ):
-            demonstrate_primitives(teacher, rng)
-            critic = Critic(track, STANDARD, rng)
-            for _ in range(PRACTICE_RUNS):
-                coach_one_run(teacher, track, critic, rng)
-
-        model, start = load_model(skill), time.thread_time()
-        ticks = len(drive_lap(model, "", track, STANDARD, 0).trace)
-        spent = time.thread_time() - start
-        yield Row("a tick flat out, simulator included", spent / ticks, note=f"{len(model)} points")
-
-        start = time.perf_counter()
-        with LocalRobot(skill) as robot:
-            yield Row("supervisor ready", time.perf_counter() - start)
-            with Teacher(robot.address, robot.key) as teacher:
-                yield from _lessons(teacher)
-                yield from _busy_ticks(robot, teacher)
+            run, advising, undoing = max(teacher.runs(), key=lambda each: each.ticks), [], []
+            for start in range(0, TRIES * 3 * RATE, 3 * RATE):
+                began = time.perf_counter()
+                lesson = teacher.advise(run.id, start, start + 3 * RATE, "speed", "+")
+                advising.append(time.perf_counter() - began)
+                time.sleep(0.5)  # a person's second thoughts
+                began = time.perf_counter()
+                teacher.undo(lesson.id)
+                undoing.append(time.perf_counter() - began)
+            note = f"{len(teacher.lessons()):,} lessons; {_memory(robot.process.pid)}"
+        yield Row(f"advice, {learner}", statistics.median(advising), worst=max(advising))
+        yield Row(f"undo it, {learner}", statistics.median(undoing), note=note, worst=max(undoing))
 
 
-def _lessons(teacher: Teacher) -> Iterator[Row]:
-    run = max(teacher.runs(), key=lambda each: each.ticks)
-    advice = []
-    yield _timed(
-        "advice stored and in effect",
-        lambda: advice.append(teacher.advise(run.id, 100, 190, "speed", "+").id),
-    )
-    yield _timed("undo", lambda: teacher.undo(advice.pop()), f"{len(teacher.lessons())} lessons")
-    yield _timed("download a run", lambda: teacher.run(run.id), f"{run.ticks} ticks")
+def _memory(pid: int) -> str:
+    return f"{megabytes(pid):.0f} MB, at most {megabytes(pid, peak=True):.0f}"
 
 
-def _timed(case: str, call: Callable[[], object], note: str = "") -> Row:
-    times = []
-    for _ in range(7):
-        time.sleep(0.01)  # clear of the link's rate limit
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return Row(case, statistics.median(times), note=note)
+def _weave(tick: int) -> tuple[float, float]:
+    return 0.3, 0.1 * math.cos(tick / 10)
 
 
-def _busy_ticks(robot: LocalRobot, driver: Teacher) -> Iterator[Row]:
-    """The policy drives in real time while a second teacher advises, undoes and downloads."""
-    run, missed = driver.runs()[-1], driver.pulse().missed
-    with ThreadPoolExecutor(2) as pool, Teacher(robot.address, robot.key) as other:
-        driving, idling = pool.submit(driver.practice, BUSY_SECONDS), pool.submit(_empty_loop)
-        while not driving.done():
-            other.undo(other.advise(run.id, 0, run.ticks, "speed-step", "-").id)
-            other.run(run.id)
-    missed = driver.pulse().missed - missed
-    for case, times, lost in (
-        ("the robot while lessons are redone", driving.result()["t"], missed),
-        ("an empty loop beside it", *idling.result()),
-    ):
-        jitter = np.abs(np.diff(times) - 1 / RATE).max()
-        yield Row(f"worst tick jitter: {case}", jitter, note=f"{lost} of {len(times)} missed")
-
-
-def _empty_loop() -> tuple[list[float], int]:
-    pacer = Pacer()
-    return [pacer.wait()[1] for _ in range(BUSY_SECONDS * RATE)], pacer.missed
+@contextmanager
+def _emulated_base() -> Iterator[str]:
+    """In a process of its own, so that the simulator is not counted as on board."""
+    command = [sys.executable, "-P", "-m", "pacenote.tools", "emulate", "bridge", "--world", WORLD]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as base:
+        try:
+            assert base.stdout
+            yield base.stdout.readline().strip()
+        finally:
+            base.terminate()
