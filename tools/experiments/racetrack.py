@@ -65,7 +65,7 @@ def report(trials: list[t.Trial], circuits: Circuits) -> Report:
         "warning_ticks_before_failure": (forewarning.EARLIEST, forewarning.LATEST),
     }
     figure_3 = reproduces(f"Figure 3 of {PAPER}") + " The lower row is our addition."
-    figure_4 = reproduces(f"Figure 4 of {PAPER}") + " Its centre panel is of primitives instead."
+    figure_4 = reproduces(f"Figure 4 of {PAPER}") + " Ours is all of whole circuits."
     drawn = [
         Plot("learning", OWN_SIMULATION, partial(plots.draw_learning, rows), (12, 7)),
         Plot("figure-3", figure_3, partial(plots.draw_datasets, data), (11, 8)),

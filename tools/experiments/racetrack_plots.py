@@ -53,7 +53,7 @@ def draw_datasets(data: Datasets, figure: "Figure") -> None:
             right.plot(*frames[:, :2].T, marker, color=colour, ms=3, alpha=0.4, label=label)
             right.plot(*frames[:, :2].mean(axis=0), marker, color="black", mec="white", zorder=3)
         right.set(title="Actions of seed 0; means in black", xlabel="m/s", ylabel="rad/s")
-        right.legend(loc="lower right")
+        right.legend(loc="lower left")
 
 
 def draw_progress(practice: list[Row], scored: list[Row], figure: "Figure") -> None:
