@@ -27,7 +27,7 @@ test-sanitized: .venv/has-test
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint fastcore/*.pyx fastcore/*.pxi
+	PATH="$(BIN):$$PATH" $(BIN)/cython-lint fastcore/*.pyx fastcore/*.pxi
 	$(BIN)/pyright
 	cd tools/console && npx --yes @biomejs/biome@2.6.12 ci
 

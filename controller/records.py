@@ -93,7 +93,10 @@ def _reader(kind: Any) -> Reader:
 
 def _record_reader(kind: Any) -> Reader:
     hints = get_type_hints(kind)
-    members = [(f.name, _reader(hints[f.name]), f.default is f.default_factory is MISSING) for f in fields(kind)]
+    members = [
+        (f.name, _reader(hints[f.name]), f.default is f.default_factory is MISSING)
+        for f in fields(kind)
+    ]
 
     def read(value: Any, name: str) -> Any:
         if not isinstance(value, dict):

@@ -20,7 +20,8 @@ class ObstacleWorld(Plane):
     pillar = 2.5 + 0j
 
     def scenery(self) -> dict[str, Vector]:
-        return {"pillar": as_rows(self.pillar + PILLAR_RADIUS * 1j ** np.linspace(0, 4, 33))}
+        rim = np.exp(1j * np.linspace(0, 2 * np.pi, 33), dtype=np.complex128)
+        return {"pillar": as_rows(self.pillar + PILLAR_RADIUS * rim)}
 
     def sense(self, now: float) -> Reading:
         seen = self._pose.local(self.pillar)
