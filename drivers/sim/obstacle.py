@@ -1,6 +1,8 @@
 """The simulated two-wheeled base, with a round pillar in its way."""
 
+from cmath import rect
 from dataclasses import replace
+from math import tau
 
 import numpy as np
 
@@ -20,8 +22,8 @@ class ObstacleWorld(Plane):
     pillar = 2.5 + 0j
 
     def scenery(self) -> dict[str, Vector]:
-        rim = np.exp(1j * np.linspace(0, 2 * np.pi, 33), dtype=np.complex128)
-        return {"pillar": as_rows(self.pillar + PILLAR_RADIUS * rim)}
+        rim = [self.pillar + rect(PILLAR_RADIUS, step * tau / 32) for step in range(33)]
+        return {"pillar": as_rows(np.array(rim))}
 
     def sense(self, now: float) -> Reading:
         seen = self._pose.local(self.pillar)
