@@ -22,7 +22,7 @@ from .locator import Locator
 from .positioning import FEATURES as GOAL_FEATURES
 from .positioning import TURNING, held_on, would_rest_on
 from .spec import RATE, Feature, TaskSpec
-from .task import STANDING_SPEED, Site, Task
+from .task import STANDING_SPEED, Lines, Site, Task
 
 MAX_FEATURES = 512
 MAX_ACTIONS = 64
@@ -114,6 +114,12 @@ class DeclaredTask(Task):
             points = sensors[borders].reshape(-1, 2)
             return points[np.isfinite(points[:, 0])]
         return super().scan(sensors)
+
+    def scenery(self, world: Lines) -> Lines:
+        """The world belongs in the picture only if the path drawn is the robot's own."""
+        own = self.body.slots.get("pose")
+        on_the_ground = own and list(self._pose_columns) == list(range(own.start, own.stop))
+        return super().scenery(world) if self.locator or on_the_ground else {}
 
     def laps(self, sensors: Vector) -> float | None:
         progress = self.body.slots.get("progress")

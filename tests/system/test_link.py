@@ -95,13 +95,15 @@ def test_an_acknowledged_lesson_and_the_emergency_stop_survive_a_kill(robot, tea
     teacher.stop(emergency=True)
     robot.process.kill()
     robot.process.wait()
-    with LocalRobot(skill, lockstep=True, key=robot.key) as again:
-        with Teacher(again.address, key=robot.key) as teacher:
-            assert teacher.lessons()[-1] == lesson
-            with pytest.raises(RefusedError, match="emergency stop"):
-                teacher.practice(seconds=1)
-            teacher.release()
-            assert len(teacher.practice(seconds=1)) == 30
+    with (
+        LocalRobot(skill, lockstep=True, key=robot.key) as again,
+        Teacher(again.address, key=robot.key) as teacher,
+    ):
+        assert teacher.lessons()[-1] == lesson
+        with pytest.raises(RefusedError, match="emergency stop"):
+            teacher.practice(seconds=1)
+        teacher.release()
+        assert len(teacher.practice(seconds=1)) == 30
 
 
 def test_sigterm_ramps_the_robot_to_rest_and_closes_the_run(skill):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...controller.skill.soundness import LARGEST
 from ...controller.tasks.spec import PERIOD, Action, TaskSpec
 from ...drivers.interface import Vector
 from ...drivers.table import MISSING, is_number
@@ -18,7 +19,6 @@ MAX_CHANNELS = 1024  # the core's limit, for inputs and for actions
 MAX_LABELS = 100
 MAX_ROUNDING = 1e-3  # of a column's standard deviation, on storing it as float32
 
-_LARGEST = float(np.finfo(np.float32).max)
 _TIME_UNITS = {"ns": 1e-9, "nsec": 1e-9, "us": 1e-6, "usec": 1e-6, "ms": 1e-3, "millis": 1e-3}
 
 
@@ -156,13 +156,16 @@ def _times(columns: Columns, clock: int | None) -> tuple[np.ndarray, list[int]]:
 
 
 def _check_precision(columns: Columns, chosen: list[int], values: Vector) -> None:
-    """Refuse what float32, in which ticks are stored, would blur."""
+    """Refuse what float32, in which ticks are stored, would blur, or no learner takes."""
     lows, highs = np.fmin.reduce(values), np.fmax.reduce(values)
     for place, (low, high) in enumerate(zip(lows.tolist(), highs.tolist(), strict=True)):
         name, size = columns.names[chosen[place]], max(-low, high)
-        if size > _LARGEST:
-            raise ValueError(f"{columns.path}: column {name!r} holds {size:g}, which is too large")
-        if low < high and (size > 10 * (high - low) or size < 1e-30):
+        if size > LARGEST or 0 < high - low < 1 / LARGEST:
+            raise ValueError(
+                f"{columns.path}: column {name!r} runs from {low:g} to {high:g}, which is too "
+                f"{'large' if size > LARGEST else 'narrow'} to learn from; give it another unit"
+            )
+        if low < high and size > 10 * (high - low):
             column = values[:, place]
             rounding = np.nanmax(np.abs(column.astype(np.float32) - column))
             if rounding > MAX_ROUNDING * np.nanstd(column):
