@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from importlib import import_module
 from typing import NoReturn
@@ -46,6 +47,8 @@ def main(argv: list[str] | None = None) -> None:
     argv = sys.argv[1:] if argv is None else argv
     if isinstance(sys.stdout, io.TextIOWrapper):  # users' names may be beyond its encoding
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Our matrices are small. More threads only slow the start, and spin beside the tick.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     parser = _Parser(prog="pacenote", description="Teach a robot by driving it, then coach it.")
     commands = parser.add_subparsers(metavar="COMMAND", required=True, dest="command")
     for name, summary in COMMANDS.items():

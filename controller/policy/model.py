@@ -1,7 +1,7 @@
 """The model that drives: stored points, the learner over them, and where each came from."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -52,6 +52,7 @@ class Model:
         self._discrete = [column for column, each in enumerate(actions) if each.kind == "discrete"]
         self.points = self._new_points(shown.std(axis=0, dtype=np.float64))
         self.smoother = Smoother.of(recipe, metric, shown)
+        self.composed = False  # whether any point has come from a primitive
         self.spacing = Spacing()
         self.standings = Standings()
         self.taught: list[tuple[str, str]] = []  # each lesson's id and source
@@ -68,8 +69,18 @@ class Model:
         return len(self.points)
 
     def copy(self) -> Self:
+        return self._twin(self.points.copy())
+
+    def packed(self) -> Callable[[], Self]:
+        """Makes copies of the model as it is now, and holds no unused capacity meanwhile."""
+        rebuild, saved = self.points.__reduce__()
+        shell = self._twin(self.points)
+        del shell.points
+        return lambda: shell._twin(rebuild(*saved))
+
+    def _twin(self, points: LocalLinear | WeightedAverage) -> Self:
         twin = copy.copy(self)
-        twin.points, twin.smoother = self.points.copy(), self.smoother and self.smoother.copy()
+        twin.points, twin.smoother = points, self.smoother and self.smoother.copy()
         twin.taught, twin.lesson_of = self.taught.copy(), self.lesson_of.copy()
         twin._outputs = self._outputs.copy()
         return twin
@@ -145,10 +156,10 @@ class Model:
         """Quick enough for the tick. By default each point joins the primitive nearest to it."""
         outputs = np.full((len(actions), len(self._outputs)), primitive or 0.0, np.float64)
         outputs[:, :-1] = actions
-        if primitive is None and len(self):
-            outputs[:, -1] = self.points.outputs_at(self.points.nearest(observations)[1][:, 0])[
-                :, -1
-            ]
+        self.composed |= bool(primitive)
+        if primitive is None and self.composed:
+            nearest = self.points.nearest(observations)[1][:, 0]
+            outputs[:, -1] = self.points.outputs_at(nearest)[:, -1]
         ids = self.points.learn(observations, outputs, weights, times)
         self._allow(actions)
         if self.smoother:

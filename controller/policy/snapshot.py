@@ -43,7 +43,10 @@ class Snapshot:
     def restore(self, model: Model) -> None:
         """Into an empty model of the same recipe and metric."""
         header = self.header
-        model.points = self._learner("points", type(model.points))
+        kind = type(model.points)
+        del model.points  # so that the two are never in memory at once
+        model.points = self._learner("points", kind)
+        model.composed = bool(model.points.outputs_at(model.points.ids())[:, -1].any())
         if model.smoother:
             model.smoother.learner = self._learner("smoother", type(model.smoother.learner))
         model.lesson_of[model.points.ids()] = self.arrays["lesson_of"]

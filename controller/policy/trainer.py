@@ -3,6 +3,7 @@
 import hashlib
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,6 +25,7 @@ Step = tuple[Lesson, ...]  # one lesson, or all those of one primitive
 
 FOUNDING_LESSONS = 50  # past these the metric is frozen, since changing it means learning all anew
 SNAPSHOT_AFTER = 0.2  # s of learning that a start or an undo would otherwise repeat
+PACKED_BELOW = 0.4  # of its capacity; a fuller model saves less by packing, and unpacks slowly
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,7 @@ class _Foundation:
 
 
 class Trainer:
-    """`model` is a copy for the tick, replaced whole, so the tick needs no lock for it."""
+    """`model` is the tick's own, replaced whole, so the tick needs no lock for it."""
 
     def __init__(self, skill: SkillFile, keep_snapshot: bool = False) -> None:
         self._skill, self._snapshot_path = skill, Path(f"{skill.path}-model")
@@ -45,7 +47,7 @@ class Trainer:
         self._writing: Future[None] | None = None
         self._lock = threading.Lock()
         self._foundation: _Foundation | None = None
-        self._master: Model | None = None
+        self._master: Callable[[], Model] | None = None  # gives the model to go on from
         self._learned: list[Step] = []
         self._unsaved = 0.0
         self.model: Model
@@ -76,14 +78,14 @@ class Trainer:
         if on_trial:
             return self.trial(on_trial).explain(observations)
         with self._lock:
-            return self._master.explain(observations) if self._master else {}
+            return self._master().explain(observations) if self._master else {}
 
     def trial(self, source: str) -> Model:
         """A model in which one source drives wherever it can."""
         with self._lock:
-            if not self._master or all(source != each for _, each in self._master.taught):
+            if not self._master or all(source != each for _, each in self.model.taught):
                 raise ValueError(f"no lesson has the source {source[:80]!r}")
-            model = self._master.copy()
+            model = self._master().copy()
         model.rank_sources(replace(model.standings, on_trial=source))
         model.settle()
         return model
@@ -103,10 +105,11 @@ class Trainer:
         done = len(self._learned)
         if self._master is None or foundation is not old or steps[:done] != self._learned:
             self._foundation, self._master = foundation, None  # its memory is free for the next
-            self._master, done = self._head_start(foundation, steps)
+            master, done = self._head_start(foundation, steps)
         elif done == len(steps) and knows == self.model.knows:
             return
-        master = self._master
+        else:
+            master = self._master()
         for number in range(done, len(steps)):
             if wrong:
                 self.model.relearning = number / len(steps)
@@ -118,7 +121,11 @@ class Trainer:
                 master.settle()
             self._unsaved += time.monotonic() - began
         master.knows = knows
-        self._learned, self.model = steps, master.copy()
+        if len(master) < PACKED_BELOW * recipe.capacity:
+            self._master, self.model = master.packed(), master
+        else:
+            self._master, self.model = lambda: master, master.copy()
+        self._learned = steps
 
     def _learn_step(
         self, model: Model, foundation: _Foundation, step: Step, primitives: list[str]

@@ -106,7 +106,7 @@ def footprint(skill: Path) -> Iterator[Row]:
 
 def undos(skill: Path) -> Iterator[Row]:
     """By the wall clock, over the link."""
-    for learner in reversed(LEARNERS):  # the default last, so the skill is left with it
+    for learner in LEARNERS[::-1]:  # the default last, so the skill is left with it
         with (
             LocalRobot(skill, options=(f"--learner={learner}",)) as robot,
             Teacher(robot.address, robot.key) as teacher,
