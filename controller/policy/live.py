@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ..tasks.spec import Action, Feature, TaskSpec
 from .frames import has_set_off, reaction_ticks, with_mirror
 from .model import Model, Rows
 
@@ -19,6 +20,9 @@ class LiveModel:
         self._first: Sequence[float] | None = None  # its first action, until the teacher sets off
         self._sights: deque[Rows] = deque(maxlen=1 + reaction_ticks(self.model.task))
         self._on_trial = False
+        task = self.model.task
+        self._mirror_sight = _mirror(task, task.features)
+        self._mirror_action = _mirror(task, task.actions)
 
     def begin_run(self, trial: Model | None) -> None:
         self._sights.clear()
@@ -50,7 +54,12 @@ class LiveModel:
         ):
             self._first = None
         if self._sights and self._first is None:
-            observations = with_mirror(task, self._sights[0][None], task.features)
-            model.store(
-                model.metric.warp(observations), with_mirror(task, np.array([asked]), task.actions)
-            )
+            observations = model.metric.warp(self._mirror_sight(self._sights[0]))
+            model.store(observations, self._mirror_action(np.array(asked)))
+
+
+def _mirror(task: TaskSpec, channels: Sequence[Feature | Action]) -> Callable[[Rows], Rows]:
+    """`with_mirror` for one row, worked out before the tick."""
+    moves = with_mirror(task, np.arange(1.0, 1 + len(channels))[None], channels)
+    columns, signs = np.abs(moves).astype(np.intp) - 1, np.sign(moves)
+    return lambda row: row[columns] * signs

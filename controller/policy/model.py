@@ -224,14 +224,16 @@ class Model:
         return bool(answered.all())
 
     def _allow(self, taught: Rows) -> None:
-        if len(taught):
-            ends = zip(taught.min(axis=0).tolist(), taught.max(axis=0).tolist(), strict=True)
-            self.limits = [
-                (max(min(least, low), each.low), min(max(most, high), each.high))
-                for each, (least, most), (low, high) in zip(
-                    self.task.actions, ends, self.limits, strict=True
-                )
-            ]
+        if len(taught) > 2:  # for a tick's two rows, NumPy would be the slower
+            taught = np.array([taught.min(axis=0), taught.max(axis=0)])
+        for row in taught.tolist():
+            if not all(low <= x <= high for x, (low, high) in zip(row, self.limits, strict=True)):
+                self.limits = [
+                    (max(min(x, low), each.low), min(max(x, high), each.high))
+                    for each, x, (low, high) in zip(
+                        self.task.actions, row, self.limits, strict=True
+                    )
+                ]
 
     def _new_points(self, spreads: Rows) -> LocalLinear | WeightedAverage:
         recipe, metric, actions = self.recipe, self.metric, self.task.actions

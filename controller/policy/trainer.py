@@ -25,7 +25,7 @@ Step = tuple[Lesson, ...]  # one lesson, or all those of one primitive
 
 FOUNDING_LESSONS = 50  # past these the metric is frozen, since changing it means learning all anew
 SNAPSHOT_AFTER = 0.2  # s of learning that a start or an undo would otherwise repeat
-PACKED_BELOW = 0.4  # of its capacity; a fuller model saves less by packing, and unpacks slowly
+PACKED_BELOW = 0.5  # of its capacity; a fuller model saves less by packing, and unpacks slowly
 
 
 @dataclass(frozen=True, eq=False)
