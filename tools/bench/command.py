@@ -18,7 +18,7 @@ from .options import Options
 
 # Each is a module of this package whose `cases` yields `timing.Row`s. The sized take `Options`.
 CORE = ["index", "lazy", "sogp", "lwpr", "endurance"]
-SIZED = [*CORE, "robot", "realtime", "memory"]
+SIZED = [*CORE, "robot", "realtime", "memory", "shell"]
 SUBJECTS = [*SIZED, "drivers", "console", "logs"]
 
 
