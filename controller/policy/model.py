@@ -2,12 +2,13 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...fastcore import LocalLinear, WeightedAverage
+from ...fastcore._core import rebuild
 from ..safety.caution import NO_SUPPORT
 from ..tasks.spec import RATE, TaskSpec
 from .metric import Metric
@@ -48,7 +49,7 @@ class Model:
         self.task, self.recipe, self.metric = task, recipe, metric
         actions = task.actions
         if shown is None or not len(shown):
-            shown = np.clip(0.0, *np.transpose([(each.low, each.high) for each in actions]))[None]
+            shown = np.array([[min(max(0.0, each.low), each.high) for each in actions]], float)
         self._discrete = [column for column, each in enumerate(actions) if each.kind == "discrete"]
         self.points = self._new_points(shown.std(axis=0, dtype=np.float64))
         self.smoother = Smoother.of(recipe, metric, shown)
@@ -73,7 +74,7 @@ class Model:
 
     def packed(self) -> Callable[[], Self]:
         """Makes copies of the model as it is now, and holds no unused capacity meanwhile."""
-        rebuild, saved = self.points.__reduce__()
+        saved: Any = self.points.__reduce__()[1]
         shell = self._twin(self.points)
         del shell.points
         return lambda: shell._twin(rebuild(*saved))

@@ -36,7 +36,8 @@ def cases(options: Options) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         teach_a_session(session := Path(folder, "session.skill"))
         for hours in (1, 10) if options.long else (1,):
-            repeat_lessons(skill := shutil.copy(session, Path(folder, f"{hours}.skill")), hours)
+            shutil.copy(session, skill := Path(folder, f"{hours}.skill"))
+            repeat_lessons(skill, hours)
             for measure in (starts, tick_costs, footprint, undos):
                 yield from (replace(row, case=f"{hours} h: {row.case}") for row in measure(skill))
 
