@@ -64,7 +64,7 @@ def _similar(model: Model, observations: Rows, reach: float) -> tuple[np.ndarray
     """Stored points, and how like the segment each is, from 0 to 1."""
     points, halves = model.points, 1 + model.task.mirror
     count = len(observations) // halves
-    chosen = np.unique(np.linspace(0, count - 1, ANCHORS // halves).astype(int))
+    chosen = sorted({int(each) for each in np.linspace(0, count - 1, ANCHORS // halves)})
     anchors = observations.reshape(halves, count, -1)[:, chosen].reshape(halves * len(chosen), -1)
     distances, ids = points.nearest(anchors, min(CARRIED_TO, len(points)))
     widths = np.full((len(anchors), 1), reach)

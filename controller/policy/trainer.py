@@ -24,7 +24,7 @@ from .snapshot import Snapshot
 Step = tuple[Lesson, ...]  # one lesson, or all those of one primitive
 
 FOUNDING_LESSONS = 50  # past these the metric is frozen, since changing it means learning all anew
-SNAPSHOT_AFTER = 0.2  # s of learning that a start or an undo would otherwise repeat
+SNAPSHOT_AFTER = 0.2  # s of CPU time that a start or an undo would otherwise repeat
 PACKED_BELOW = 0.5  # of its capacity; a fuller model saves less by packing, and unpacks slowly
 
 
@@ -115,11 +115,11 @@ class Trainer:
                 self.model.relearning = number / len(steps)
             if number == len(steps) - 1:  # so that undoing the latest lesson is always quick
                 self._save_snapshot(master, foundation, steps[:number])
-            began = time.monotonic()
+            began = time.thread_time()
             self._learn_step(master, foundation, steps[number], primitives)
             if number == len(steps) - 1:
                 master.settle()
-            self._unsaved += time.monotonic() - began
+            self._unsaved += time.thread_time() - began
         master.knows = knows
         if len(master) < PACKED_BELOW * recipe.capacity:
             self._master, self.model = master.packed(), master

@@ -1,4 +1,4 @@
-"""What a person may choose about the core's benchmarks."""
+"""What a person may choose about the benchmarks."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,5 +6,5 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Options:
-    long: bool = False  # also a million points, a million updates and the largest SOGPs
+    long: bool = False  # also the largest sizes and the longest runs
     log: Path | None = None  # real sensor readings to search
