@@ -16,7 +16,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "subjects", metavar="SUBJECT", nargs="*", help=f"default: {' '.join(command.SUBJECTS)}"
     )
     parser.add_argument(
-        "--long", action="store_true", help="also a million points, a million updates, larger SOGPs"
+        "--long",
+        action="store_true",
+        help="also the largest sizes and longest runs; an hour in all",
     )
     parser.add_argument(
         "--log",

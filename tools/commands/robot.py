@@ -1,6 +1,7 @@
 """Run the supervisor on a robot or a simulator. It starts disarmed."""
 
 import argparse
+import ctypes
 import gc
 import os
 import signal
@@ -16,6 +17,8 @@ from .robot_options import add_settings, given_settings
 
 # How long the tick may wait for another thread to give up the interpreter, in seconds.
 SWITCH_INTERVAL = 0.0002
+# Left alone, glibc raises this threshold, and then keeps the memory of each replaced model.
+M_MMAP_THRESHOLD, RETURNED_WHEN_FREED = -3, 2**19  # bytes
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +34,8 @@ def run(args: argparse.Namespace) -> None:
         if key not in given:
             raise ValueError(f"give {option}, or set {key} in a file given with --config")
     settings = Settings(**given, lockstep=args.lockstep)
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(M_MMAP_THRESHOLD, RETURNED_WHEN_FREED)
     with closing(open_driver(settings.driver)) as driver, assemble(driver, settings) as supervisor:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, lambda *_: supervisor.quit())
