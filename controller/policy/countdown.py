@@ -1,8 +1,8 @@
 """How long the teacher would yet wait before switching state.
 
 The nearest stored frame decides a switch, and a switch is seldom taken back. Among noisy lessons a
-switching frame soon comes nearest by chance. So near ties are settled by a plane, fitted to the
-time that was left on each approach to the switch. It can put a switch off, but never cause one.
+switching frame may come nearest too soon, or never. So near ties are settled by a plane, fitted to
+the time that was left on each approach to the switch.
 """
 
 from dataclasses import dataclass
@@ -19,8 +19,8 @@ APPROACH = 1.5 * RATE  # ticks before a switch
 LEAST_APPROACHES = 2
 RIDGE = 1e-4
 EXPLAINED = 0.5  # of the variance of the time left; a switch out of the blue has less
-DUE = 0.9  # the share of the teacher's own switching frames that are not too early
-NEAR_TIE = 0.5  # in units of distance; a new sight that calls for the switch is further than this
+OVERDUE, DUE = 0.25, 0.9  # quantiles of the time left, over the teacher's own switching frames
+NEAR_TIE = 1.0  # in units of distance; a new sight that calls for the switch is further than this
 CANDIDATES = 100
 
 
@@ -30,17 +30,23 @@ class Countdown:
     input: int  # that reads the action back
     state: float
     slopes: Rows
+    overdue: float
     due: float
 
     def stand_in(self, points: NeighborModel, sight: Rows, asked: Rows) -> Rows | None:
-        """If `asked` leaves the state too early, the nearest stored sight that stayed in it."""
-        leaves = sight[self.input] == self.state != asked[self.action]
-        if not leaves or sight @ self.slopes <= self.due:
+        """If `asked` leaves too early or stays too long, a near stored sight that did not."""
+        stays, left = asked[self.action] == self.state, sight @ self.slopes
+        mistimed = left < self.overdue if stays else left > self.due
+        if not mistimed or sight[self.input] != self.state:
             return None
         distances, ids = points.nearest(sight, min(CANDIDATES, len(points)))
         tied = ids[distances < distances[0] + NEAR_TIE]
-        stayed = tied[points.outputs_at(tied)[:, self.action] == self.state]
-        return points.inputs_at(stayed[0]) if len(stayed) else None
+        sights, stayed = (
+            points.inputs_at(tied),
+            points.outputs_at(tied)[:, self.action] == self.state,
+        )
+        others = sights[(stayed != stays) & (sights[:, self.input] == self.state)]
+        return others[0] if len(others) else None
 
 
 def fit_countdowns(
@@ -66,7 +72,9 @@ def _ticks_left(lasts: Mask, leaves: Mask) -> NDArray[np.float64]:
     return left
 
 
-def _fit_plane(task: TaskSpec, scales: Rows, sights: Rows, left: Rows) -> tuple[Rows, float] | None:
+def _fit_plane(
+    task: TaskSpec, scales: Rows, sights: Rows, left: Rows
+) -> tuple[Rows, float, float] | None:
     if np.sum(left == 1) < LEAST_APPROACHES:
         return None
     x = with_mirror(task, sights[left <= APPROACH], task.features)
@@ -76,4 +84,5 @@ def _fit_plane(task: TaskSpec, scales: Rows, sights: Rows, left: Rows) -> tuple[
     slopes = np.linalg.solve(normal, offsets.T @ y) / scales
     if np.var(y - x @ slopes) > (1 - EXPLAINED) * np.var(y):
         return None
-    return slopes, float(np.quantile(x[y == 0] @ slopes, DUE))
+    overdue, due = np.quantile(x[y == 0] @ slopes, [OVERDUE, DUE]).tolist()
+    return slopes, overdue, due

@@ -8,6 +8,7 @@ nothing by itself and held-out stretches are predicted better without it.
 import itertools
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -27,6 +28,9 @@ EARNED = 0.03  # the share of the error that any other input must save
 
 FOLDS, MOST_FRAMES, MOST_DOUBTED = 5, 600, 12
 NEIGHBORS, RIDGES = (60, 15, 30, 120), (0.001, 0.03)
+# A target that follows its echo predicts well from a few like frames or a damped slope, but
+# then does not correct itself.
+FOLLOWING = (60, 120), (0.001,)
 EXACT = 0.005  # of an action's spread; errors below it are all as good
 
 
@@ -52,10 +56,13 @@ def _fit(task: TaskSpec, recipe: Recipe, sights: Rows, actions: Rows) -> Metric:
     if not exam.is_possible:
         return Metric(scales, NEIGHBORS[0], RIDGES[-1])
 
-    told = {each: exam.told_by(each) for each in np.flatnonzero(free & ~still & ~echoes)}
+    told = {each: exam.told_by(each) for each in np.flatnonzero(free & ~still & ~echoes).tolist()}
     doubted = sorted((each for each in told if told[each] < TELLING), key=told.__getitem__)
     scales = _without_idlers(exam, scales, doubted[:MOST_DOUBTED])
-    settings = min(itertools.product(NEIGHBORS, RIDGES), key=lambda each: exam.loss(scales, *each))
+    followed = [each.name for each in task.actions if each.kind == "position"]
+    follows = np.isin([each.name for each in task.features], followed) & ~still
+    choices = FOLLOWING if follows.any() else (NEIGHBORS, RIDGES)
+    settings = min(itertools.product(*choices), key=lambda each: exam.loss(scales, *each))
     return Metric(scales, *settings)
 
 
@@ -91,14 +98,14 @@ class _Exam:
 
     def loss(self, scales: Rows, neighbors: int = NEIGHBORS[0], ridge: float = RIDGES[0]) -> float:
         misses = self._misses(
-            self._x, lambda *sizes: LocalLinear(*sizes, neighbors, scales, ridge=ridge)
+            self._x, partial(LocalLinear, neighbors=neighbors, length_scale=scales, ridge=ridge)
         )
         return float(np.log(np.abs(misses).mean(axis=0) + EXACT).mean())
 
     def told_by(self, input: int) -> float:
         """The largest share of an action's variance that this input explains alone."""
         y = self._y
-        misses = self._misses(self._x[:, [input]], lambda *sizes: WeightedAverage(*sizes, 15))
+        misses = self._misses(self._x[:, [input]], partial(WeightedAverage, neighbors=15))
         blind = np.concatenate([y[asked] - y[~asked].mean(axis=0) for asked in self._folds])
         return float((1 - np.square(misses).sum(axis=0) / np.square(blind).sum(axis=0)).max())
 

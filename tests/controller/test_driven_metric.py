@@ -31,6 +31,16 @@ def test_a_target_that_is_a_step_from_its_echo_keeps_that_input():
     assert np.abs(model.predict(x[1000:]) - ball[1000:]).mean() < 0.02
 
 
+def test_a_joint_that_is_sensed_and_commanded_keeps_its_slope():
+    x = wander(np.random.default_rng(0), 3000, 2, ticks=3)
+    y = np.sin(6 * x[:, :1])
+    task = task_for(x, y)
+    joint = replace(task, features=(task.features[0], replace(task.features[1], name="y0")))
+    free, following = (fit_driven_metric(each, Recipe(), x, y) for each in (task, joint))
+    assert free.neighbors < 60
+    assert (following.neighbors, following.ridge) == (60, 0.001)
+
+
 def test_noise_on_a_still_input_is_not_magnified():
     x = np.random.default_rng(0).uniform(-1, 1, (400, 3))
     task = task_for(x, x[:, :1])
@@ -62,7 +72,7 @@ def switching(sights):
     return model
 
 
-def test_a_switch_that_is_nearest_by_chance_waits_until_it_is_due():
+def test_a_switch_that_is_nearest_by_chance_waits_until_it_is_due_and_no_longer():
     nearing = np.linspace(1, 0, 100)
     # The teacher swerves as they switch, so the switching frames stand out to the side.
     swerves = np.r_[np.zeros(99), 0.3], np.r_[np.zeros(99), -0.3]
@@ -70,8 +80,10 @@ def test_a_switch_that_is_nearest_by_chance_waits_until_it_is_due():
     early, due = np.array([[0.1, 0.3, 0], [-0.02, 0.3, 0]])
     assert model.predict(early) == 1
     assert [model.assess(sight, [0]).action for sight in (early, due)] == [[0], [1]]
-    model.store(np.array([[0.1, 0.9, 0]]), np.ones((1, 1)))
-    assert model.assess(np.array([0.1, 0.9, 0]), [0]).action == [1]
+    overdue = np.array([-0.1, 0, 0])
+    assert (model.predict(overdue), model.assess(overdue, [0]).action) == (0, [1])
+    model.store(np.array([[0.1, 1.5, 0]]), np.ones((1, 1)))
+    assert model.assess(np.array([0.1, 1.5, 0]), [0]).action == [1]
 
 
 def test_a_switch_out_of_the_blue_has_no_countdown():

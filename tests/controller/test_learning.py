@@ -75,13 +75,22 @@ def stored(rig, ids):
 
 
 def test_older_points_that_advice_contradicts_move_half_way(taught):
-    taught.demonstrate(1.0, 100, radius=2.0)  # too unlike the advice to move
     run, shown = taught.practise(), taught.desk.model().points.ids()
     before = stored(taught, shown)
     taught.advise(run, 30, 120, "speed-step", "+")
     moved = stored(taught, shown) - before
-    assert (moved[:, 0].min(), moved[:, 0].max()) == pytest.approx((0, 0.05), abs=1e-6)
+    assert moved[:, 0].max() == pytest.approx(0.05, abs=1e-6)
+    assert moved[:, 0].min() >= 0
     assert not moved[:, 1].any()
+
+
+def test_advice_leaves_unlike_places_alone(taught):
+    ring = len(taught.desk.model())
+    taught.demonstrate(1.0, 100, radius=2.0)
+    run, bend = taught.practise(), taught.desk.model().points.ids()[ring:]
+    before = stored(taught, bend)
+    taught.advise(run, 30, 120, "speed-step", "+")
+    assert np.mean(stored(taught, bend)[:, 0] == before[:, 0]) > 0.8
 
 
 @pytest.mark.parametrize(("sign", "factor"), [("+", 4 / 3), ("-", 2 / 3)])

@@ -88,7 +88,7 @@ def _size_table(trials: Sequence[Row]) -> Table:
 
 
 def _error_table(rows: Sequence[Row]) -> Table:
-    columns = [Column(key, name, ".4f" if "mse" in key else ".0f") for key, name in FIGURES.items()]
+    columns = [Column(key, name, ".1e" if "mse" in key else ".0f") for key, name in FIGURES.items()]
     note = "Coded demonstrations; each action's range is -1 to 1. Confidence is the console's."
     return Table("Error and confidence", FIGURE_3, [TASK, METHOD, *columns], rows, note)
 

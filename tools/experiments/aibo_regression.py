@@ -18,7 +18,7 @@ from .trials import Row
 
 Pairs = tuple[Rows, Rows]
 
-MOST_QUERIES = 150
+QUERY_STRIDE = 4  # frames; out of step with those that the model keeps
 SAMPLES_SEEN = (0, 250, 500, 1000, 2000, 3000, 4000)
 
 
@@ -26,11 +26,11 @@ def errors(room: Classroom) -> list[Row]:
     """A fold undoes one demonstration, so that the scales too come from the other four."""
     lessons = room.lessons()
     shown = [_pairs(room.task, room.ticks(each.run, each.start, each.stop)) for each in lessons]
-    training = _scores(room, _joined(shown))
+    training = _scores(room, shown)
     folds = []
     for lesson, held_out in zip(lessons, shown, strict=True):
         room.put_lesson(replace(lesson, undone=True))
-        folds.append(_scores(room, held_out))
+        folds.append(_scores(room, [held_out]))
         room.put_lesson(lesson)
     figures = np.hstack([training, np.mean(folds, axis=0)]).tolist()
     names = "training_mse", "training_confidence", "fold_mse", "fold_confidence"
@@ -40,22 +40,24 @@ def errors(room: Classroom) -> list[Row]:
     ]
 
 
-def _scores(room: Classroom, pairs: Pairs) -> Rows:
+def _scores(room: Classroom, demonstrations: Sequence[Pairs]) -> Rows:
     """For each learner: the error with each action's range as -1 to 1, and the confidence shown."""
-    sights, actions = (each[:: 1 + len(each) // MOST_QUERIES] for each in pairs)
-    halves = [(each.high - each.low) / 2 for each in room.task.actions]
     scores = []
     for learner in LEARNERS:
         room.switch(learner=learner)
-        guesses, supports = [[0.0] * len(halves)], []
-        for sight in sights:
-            prediction = room.model.assess(sight, guesses[-1])
-            assert prediction
-            guesses.append(prediction.action)
-            supports.append(prediction.support)
-        confidence = 100 * np.clip(1 - np.divide(supports, NO_SUPPORT), 0, 1).mean()
-        scores.append((np.square((guesses[1:] - actions) / halves).mean(), confidence))
+        frames = [frame for pairs in demonstrations for frame in _replay(room.model, *pairs)]
+        scores.append(np.mean(frames, axis=0))
     return np.array(scores)
+
+
+def _replay(model: Model, sights: Rows, actions: Rows) -> Iterator[tuple[float, float]]:
+    halves = [(each.high - each.low) / 2 for each in model.task.actions]
+    guess = [0.0] * len(halves)
+    for sight, action in zip(sights[::QUERY_STRIDE], actions[::QUERY_STRIDE], strict=True):
+        prediction = model.assess(sight, guess)
+        assert prediction
+        guess, confidence = prediction.action, max(1 - prediction.support / NO_SUPPORT, 0)
+        yield float(np.square((guess - action) / halves).mean()), 100 * confidence
 
 
 def speeds(room: Classroom, stream: Iterator[Attempt]) -> list[Row]:
@@ -64,7 +66,7 @@ def speeds(room: Classroom, stream: Iterator[Attempt]) -> list[Row]:
     while sum(len(sights) for sights, _ in parts) < SAMPLES_SEEN[-1]:
         recorded = b"".join(chunk.ticks for chunk in next(stream).chunks)
         parts.append(_pairs(room.task, np.frombuffer(recorded, tick_layout(room.task))))
-    sights, actions = _joined(parts)
+    sights, actions = map(np.concatenate, zip(*parts, strict=True))
     rows = []
     for learner in LEARNERS:
         room.switch(learner=learner)
@@ -83,7 +85,3 @@ def _pairs(task: TaskSpec, ticks: Ticks) -> Pairs:
     frames = np.flatnonzero(demonstrated(task, ticks))
     sights = ticks["observation"][answered(task, ticks, frames)]
     return sights.astype(np.float64), ticks["asked"][frames].astype(np.float64)
-
-
-def _joined(parts: Sequence[Pairs]) -> Pairs:
-    return np.concatenate([x for x, _ in parts]), np.concatenate([y for _, y in parts])
