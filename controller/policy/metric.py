@@ -22,6 +22,7 @@ LEAST_SPREAD = 0.02  # of its declared range
 SPREAD_WITHOUT_DATA = 0.15
 IDLE_SCALE = 0.25  # of its declared range, for an input with no emphasis that has not moved
 
+FINEST = 1e-12  # a column that varies by less holds only rounding errors
 LEAST_FRAMES = 12
 BEND_COST = 0.03  # a warp takes time on each tick, and may bend straight lines
 FLATTERY = 2.0  # share of the error, for each weight fitted to one frame
@@ -39,6 +40,9 @@ class Metric:
     ridge: float
     bend: Bend | None = None
     countdowns: tuple[Countdown, ...] = ()  # only of a metric with no bend
+
+    def __post_init__(self) -> None:
+        np.maximum(self.scales, FINEST, out=self.scales)
 
     def warp(self, observations: Rows) -> Rows:
         """One observation or rows of them, as the model stores and compares them."""

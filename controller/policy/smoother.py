@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...fastcore import LWPR, SOGP
-from .metric import Metric
+from .metric import FINEST, Metric
 from .recipe import Recipe
 
 Rows = NDArray[np.float64]
@@ -38,7 +38,10 @@ class Smoother:
             build = partial(SOGP, *sizes, length_scale=SOGP_WIDTH * metric.scales, noise=noise)
         elif recipe.learner == "lwpr":
             spreads = shown.std(axis=0, dtype=np.float64)
-            scales = {"length_scale": metric.scales, "output_scale": np.where(spreads, spreads, 1)}
+            scales = {
+                "length_scale": metric.scales,
+                "output_scale": np.where(spreads > FINEST, spreads, 1),
+            }
             build = partial(LWPR, *sizes, LWPR_WIDTH**-2, cutoff=LWPR_CUTOFF, **scales)
         else:
             return None

@@ -110,3 +110,10 @@ def test_the_manuals_commands_run_and_show_progress_on_a_terminal(shell, monkeyp
         "undid",
     ]
     assert "reading:" in terminal.getvalue() and "storing:" in terminal.getvalue()
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_columns_of_rounding_errors_do_no_harm(shell, learner):
+    log = shell.table(a=A, dust=B * 1e-18, y=2 * A, z=B * 1e-18)
+    shell.json("import", "skill", log, "--act", "y,z", "--learner", learner)
+    assert shell.json("score", "skill", log)["nmse"]["y"] < 0.02

@@ -109,7 +109,6 @@ BAD = {
     "line 22: 2 values": (CLEAN + "1,1", ""),
     "subtract its offset": ("north,y\n" + "".join(f"{5.4e6 + a},1\n" for a in A), ""),
     "too large": (CLEAN + "1,1e13,1", ""),
-    "too narrow": ("a,b,y\n1,1e-20,1\n2,3e-20,2\n", ""),
     "measured or commanded": (CLEAN.replace("a,b", "speed,b"), ""),
     "no column 'z'": (CLEAN, "--act z"),
     "no column '0'": (CLEAN, "--act 0"),

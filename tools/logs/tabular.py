@@ -160,11 +160,8 @@ def _check_precision(columns: Columns, chosen: list[int], values: Vector) -> Non
     lows, highs = np.fmin.reduce(values), np.fmax.reduce(values)
     for place, (low, high) in enumerate(zip(lows.tolist(), highs.tolist(), strict=True)):
         name, size = columns.names[chosen[place]], max(-low, high)
-        if size > LARGEST or 0 < high - low < 1 / LARGEST:
-            raise ValueError(
-                f"{columns.path}: column {name!r} runs from {low:g} to {high:g}, which is too "
-                f"{'large' if size > LARGEST else 'narrow'} to learn from; give it another unit"
-            )
+        if size > LARGEST:
+            raise ValueError(f"{columns.path}: column {name!r} holds {size:g}, which is too large")
         if low < high and size > 10 * (high - low):
             column = values[:, place]
             rounding = np.nanmax(np.abs(column.astype(np.float32) - column))
