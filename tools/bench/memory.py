@@ -45,12 +45,12 @@ def _runs(teacher: Teacher) -> Iterator[int]:
     track, rng = default_track(), np.random.default_rng(1)
     for number in itertools.count():
         run, _ = watch_one_run(teacher, track, rng)
+        yield len(run)  # by now the tick has let go of any replaced model
         start = int(rng.integers(1 + len(run) // 2))
         stop = min(start + 3 * RATE, len(run))
         lesson = teacher.advise(run.id, start, stop, "speed", "+-"[number % 2])
         if number % 3 == 0:
             teacher.undo(lesson.id)
-        yield len(run)
         if number % 20 == 0:
             yield sum(map(len, demonstrate_primitives(teacher, rng)))
             teacher.place(track=track.centreline)

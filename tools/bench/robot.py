@@ -127,6 +127,7 @@ def undos(skill: Path) -> Iterator[Row]:
 
 
 def _memory(pid: int) -> str:
+    time.sleep(0.5)  # for the tick to let go of a replaced model
     return f"{megabytes(pid):.0f} MB, at most {megabytes(pid, peak=True):.0f}"
 
 
