@@ -13,7 +13,7 @@ console: .venv/has-teach
 	$(BIN)/pacenote console
 
 test: .venv/has-test
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 soak: .venv/has-test
 	$(BIN)/pytest -m soak tests/field

@@ -40,7 +40,7 @@ def test_it_learns_the_corridor_over_the_bridge_and_is_coached_to_keep_right(tmp
         field.carry_home()
         run = field.arm("policy", seconds=10)
         field.hold(None, 60)
-        field.world.person = complex(field.world.truth[0] + 1.0, field.world.truth[1])
+        field.world.person = complex(field.world.truth[0] + 0.85, field.world.truth[1])
         assert "stop zone" in field.finish(run).outcome
         assert field.world.clearance > 0.1 and not field.world.bumps
 
