@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..advice.operators import SCALE, Edit
-from .model import PACE_ACTION, Model, Rows
+from .model import Model, Rows
+from .points import PACE_ACTION
 
 CONTRADICTED = 40  # the most older points that one advised point corrects
 CARRIED_TO = 3000  # points around each anchor; in a denser model, advice is more local

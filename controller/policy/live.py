@@ -17,7 +17,7 @@ class LiveModel:
         self.newest = newest
         self.model = self._adopted = newest()
         self._lesson: str | None = None  # the latest that was learned live
-        self._first: Sequence[float] | None = None  # its first action, until the teacher sets off
+        self._first: list[float] | None = None  # its first action, until the teacher sets off
         self._sights: deque[Rows] = deque(maxlen=1 + reaction_ticks(self.model.task))
         self._on_trial = False
         task = self.model.task
@@ -48,10 +48,8 @@ class LiveModel:
         """Pair the teacher's action with the sight that it answers."""
         model, task = self.model, self.model.task
         if lesson != self._lesson:
-            self._lesson, self._first = lesson, asked
-        if self._first is not None and has_set_off(
-            task, *map(np.array, (self._first, asked, applied))
-        ):
+            self._lesson, self._first = lesson, list(asked)
+        if self._first and has_set_off(task, *map(np.array, (self._first, asked, applied))):
             self._first = None
         if self._sights and self._first is None:
             observations = model.metric.warp(self._mirror_sight(self._sights[0]))

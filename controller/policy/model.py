@@ -12,6 +12,7 @@ from ...fastcore._core import rebuild
 from ..safety.caution import NO_SUPPORT
 from ..tasks.spec import RATE, TaskSpec
 from .metric import Metric
+from .points import PACE_ACTION, new_points
 from .recipe import Recipe
 from .smoother import Smoother
 from .sources import Standings
@@ -20,12 +21,8 @@ from .support import Spacing, fit_spacing
 Rows = NDArray[np.float64]
 Ids = NDArray[np.int64]
 
-PACE_ACTION = "speed"
 NEAR_IN_TIME = 2 * RATE  # ticks; such neighbours say nothing of how well a place is covered
 SPACING_SAMPLE = 500
-AVERAGED = 20  # neighbours; with no slopes, more would blur
-LEAST_GAP = {"rate": 0.05, "position": 0.2, "discrete": 1.0}  # of an action's range
-NEVER = 1e15  # as a gap
 AGREED = 0.95  # with less of the neighbours' weight in one mode, only the local expert is heard
 
 
@@ -51,7 +48,7 @@ class Model:
         if shown is None or not len(shown):
             shown = np.array([[min(max(0.0, each.low), each.high) for each in actions]], float)
         self._discrete = [column for column, each in enumerate(actions) if each.kind == "discrete"]
-        self.points = self._new_points(shown.std(axis=0, dtype=np.float64))
+        self.points = new_points(task, recipe, metric, shown.std(axis=0, dtype=np.float64))
         self.smoother = Smoother.of(recipe, metric, shown)
         self.composed = False  # whether any point has come from a primitive
         self.spacing = Spacing()
@@ -235,28 +232,3 @@ class Model:
                         self.task.actions, row, self.limits, strict=True
                     )
                 ]
-
-    def _new_points(self, spreads: Rows) -> LocalLinear | WeightedAverage:
-        recipe, metric, actions = self.recipe, self.metric, self.task.actions
-        gaps = None
-        if recipe.conflict is not None:
-            # Between two speeds lies a third that is as safe, and a pause must not be kept to.
-            gaps = [
-                NEVER
-                if each.name == PACE_ACTION
-                else max(
-                    recipe.conflict * spread,
-                    LEAST_GAP[each.kind] * (each.high - each.low),
-                    1 / NEVER,
-                )
-                for each, spread in zip(actions, spreads, strict=True)
-            ] + [NEVER]
-        sizes = len(self.task.features), len(actions) + 1, recipe.capacity
-        # A switch of state is one frame among thousands, and would lose every vote.
-        selectors = [*(each for each in self._discrete if actions[each].internal), len(actions)]
-        modes = {"discrete": self._discrete, "selectors": selectors, "gaps": gaps}
-        # Taps on a key are meant to be averaged, so a rate's modes must be of opposite signs.
-        modes["opposed"] = [column for column, each in enumerate(actions) if each.kind == "rate"]
-        if recipe.learner != "average":
-            return LocalLinear(*sizes, metric.neighbors, metric.scales, ridge=metric.ridge, **modes)
-        return WeightedAverage(*sizes, AVERAGED, metric.scales, **modes)

@@ -5,37 +5,22 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
 
 from ..skill.file import SkillFile
 from ..skill.primitives import primitives
-from ..skill.runs import SHOWN, Lesson, Ticks, tick_layout
-from .driven_metric import fit_driven_metric
-from .frames import answered, demonstrated, observed, with_mirror
+from ..skill.runs import Lesson
+from .foundation import Foundation, found
 from .learning import learn_lesson
-from .metric import Metric, fit_metric
 from .model import Model, Rows
-from .recipe import Recipe
 from .snapshot import Snapshot
 
 Step = tuple[Lesson, ...]  # one lesson, or all those of one primitive
 
-FOUNDING_LESSONS = 50  # past these the metric is frozen, since changing it means learning all anew
+FOUNDING_STEPS = 50  # past these the metric is frozen, since changing it means learning all anew
 SNAPSHOT_AFTER = 0.2  # s of CPU time that a start or an undo would otherwise repeat
 PACKED_BELOW = 0.5  # of its capacity; a fuller model saves less by packing, and unpacks slowly
-
-
-@dataclass(frozen=True, eq=False)
-class _Foundation:
-    """What the first demonstrations settle."""
-
-    lessons: list[Lesson]
-    recipe: Recipe
-    metric: Metric
-    shown: Rows
 
 
 class Trainer:
@@ -46,7 +31,7 @@ class Trainer:
         self._writer = ThreadPoolExecutor(1, "snapshot") if keep_snapshot else None
         self._writing: Future[None] | None = None
         self._lock = threading.Lock()
-        self._foundation: _Foundation | None = None
+        self._foundation: Foundation | None = None
         self._master: Callable[[], Model] | None = None  # gives the model to go on from
         self._learned: list[Step] = []
         self._unsaved = 0.0
@@ -91,17 +76,12 @@ class Trainer:
         return model
 
     def _learn(self, steps: list[Step], primitives: list[str], knows: frozenset[str]) -> None:
-        founding, old = self._first_demonstrations(steps), self._foundation
-        switched = old is not None and old.recipe != self._skill.recipe
-        wrong = switched or self._learned[:-1] != steps[: max(len(self._learned) - 1, 0)]
+        skill, old = self._skill, self._foundation
+        only_the_latest_changed = steps[: len(self._learned[:-1])] == self._learned[:-1]
+        wrong = not only_the_latest_changed or (old is not None and old.recipe != skill.recipe)
         if wrong:
             self.model.relearning = 0.0
-        recipe = self._skill.recipe
-        fits = old and replace(old.recipe, learner=recipe.learner) == recipe
-        if old and fits and old.lessons == founding:
-            foundation = replace(old, recipe=recipe) if switched else old  # one metric serves all
-        else:
-            foundation = self._found(founding)
+        foundation = found(skill, [each for step in steps[:FOUNDING_STEPS] for each in step], old)
         done = len(self._learned)
         if self._master is None or foundation is not old or steps[:done] != self._learned:
             self._foundation, self._master = foundation, None  # its memory is free for the next
@@ -121,57 +101,28 @@ class Trainer:
                 master.settle()
             self._unsaved += time.thread_time() - began
         master.knows = knows
-        if len(master) < PACKED_BELOW * recipe.capacity:
+        if len(master) < PACKED_BELOW * skill.recipe.capacity:
             self._master, self.model = master.packed(), master
         else:
             self._master, self.model = lambda: master, master.copy()
         self._learned = steps
 
     def _learn_step(
-        self, model: Model, foundation: _Foundation, step: Step, primitives: list[str]
+        self, model: Model, foundation: Foundation, step: Step, primitives: list[str]
     ) -> None:
         learner, primitive = model, step[0].primitive
         if primitive:  # apart, so that its advice touches no other, and a left turn stays left
-            task, recipe = (
-                replace(model.task, mirror=False),
-                replace(model.recipe, learner="average"),
-            )
-            recipe = model.recipe if model.smoother is None else recipe
-            learner = Model(task, recipe, foundation.metric, foundation.shown)
+            recipe = replace(model.recipe, learner="average") if model.smoother else model.recipe
+            learner = foundation.empty_model(replace(model.task, mirror=False), recipe)
         for lesson in step:
-            learn_lesson(learner, lesson, self._skill.run(lesson.run), self._ticks(lesson))
+            ticks = self._skill.ticks(lesson.run, lesson.start, lesson.stop)
+            learn_lesson(learner, lesson, self._skill.run(lesson.run), ticks)
         if primitive:
             model.absorb(learner, 1 + primitives.index(primitive))
 
-    def _ticks(self, lesson: Lesson) -> Ticks:
-        return self._skill.ticks(lesson.run, lesson.start, lesson.stop)
-
-    def _first_demonstrations(self, steps: list[Step]) -> list[Lesson]:
-        first, frames = [], 0
-        for lesson in (lesson for step in steps[:FOUNDING_LESSONS] for lesson in step):
-            if lesson.kind in SHOWN and frames < self._skill.recipe.scale_frames:
-                first.append(lesson)
-                frames += lesson.stop - lesson.start
-        return first
-
-    def _found(self, lessons: list[Lesson]) -> _Foundation:
-        task, recipe = self._skill.task, self._skill.recipe
-        parts = [np.empty(0, tick_layout(task))]
-        for lesson in lessons:
-            ticks, imported = self._ticks(lesson), lesson.kind == "import"
-            frames = np.flatnonzero(observed(ticks) if imported else demonstrated(task, ticks))
-            parts.append(ticks[frames])
-            if not imported:
-                parts[-1]["observation"] = ticks["observation"][answered(task, ticks, frames)]
-        ticks = np.concatenate(parts)
-        fit = fit_metric if any(each.kind == "import" for each in lessons) else fit_driven_metric
-        metric = fit(task, recipe, ticks["observation"], ticks["asked"])
-        actions = ticks["asked"][:: 1 + len(ticks) // recipe.scale_frames]
-        return _Foundation(lessons, recipe, metric, with_mirror(task, actions, task.actions))
-
-    def _head_start(self, foundation: _Foundation, steps: list[Step]) -> tuple[Model, int]:
+    def _head_start(self, foundation: Foundation, steps: list[Step]) -> tuple[Model, int]:
         """An empty model or, if the snapshot is of these steps' beginning, that one."""
-        model = Model(self._skill.task, foundation.recipe, foundation.metric, foundation.shown)
+        model = foundation.empty_model(self._skill.task, foundation.recipe)
         self._unsaved = 0.0
         if self._writing:
             self._writing.exception()  # a disk that fails here costs only time
@@ -181,7 +132,7 @@ class Trainer:
             return model, snapshot.steps
         return model, 0
 
-    def _save_snapshot(self, model: Model, foundation: _Foundation, steps: list[Step]) -> None:
+    def _save_snapshot(self, model: Model, foundation: Foundation, steps: list[Step]) -> None:
         busy = self._writing and not self._writing.done()
         if self._writer and self._unsaved > SNAPSHOT_AFTER and not busy:
             model.settle()
@@ -189,7 +140,7 @@ class Trainer:
             self._writing = self._writer.submit(snapshot.write, self._snapshot_path)
             self._unsaved = 0.0
 
-    def _digest(self, foundation: _Foundation, steps: list[Step]) -> str:
+    def _digest(self, foundation: Foundation, steps: list[Step]) -> str:
         # The scales stand for the observations, which change when a task's features do.
         basis = self._skill.task, foundation.recipe, foundation.metric.scales.tolist()
         lessons = [(each.id, each.stop, each.reward) for step in steps for each in step]
@@ -199,7 +150,6 @@ class Trainer:
 def _steps(lessons: list[Lesson]) -> list[Step]:
     steps: dict[tuple[str, str], list[Lesson]] = {}
     for lesson in lessons:
-        steps.setdefault((lesson.primitive, "" if lesson.primitive else lesson.id), []).append(
-            lesson
-        )
+        key = lesson.primitive, "" if lesson.primitive else lesson.id
+        steps.setdefault(key, []).append(lesson)
     return [tuple(step) for step in steps.values()]

@@ -151,10 +151,8 @@ class Pilot:
         self._patience = Patience()
         self.limiter.forget_state()
         self.policy.begin_run(trial)
-        limits, on_trial = (
-            (self.limiter.low, self.limiter.high),
-            self.policy.model.standings.on_trial,
-        )
+        limits = self.limiter.low, self.limiter.high
+        on_trial = self.policy.model.standings.on_trial
         self.recorder = Recorder(self.task, self._sink, driver, limits, teacher, on_trial)
         return self.recorder.run
 
