@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...drivers.ground import Pose
+from ..arrays import Rows
 from ..skill.runs import RunInfo, Ticks
 from ..tasks.locator import seen_from
 from ..tasks.positioning import FEATURES, goal_features
 from ..tasks.spec import PERIOD, TaskSpec
 from .operators import Edit
-
-Rows = NDArray[np.float64]
 
 BRAKING = 0.25  # of the acceleration limits, on the way to a goal that was passed in motion
 

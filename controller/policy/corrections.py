@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..advice.operators import SCALE, Edit
-from .model import Model, Rows
+from ..arrays import Ids, Rows
+from .model import Model
 from .points import PACE_ACTION
 
 CONTRADICTED = 40  # the most older points that one advised point corrects
@@ -61,7 +62,7 @@ def _is_about_pace(edits: Sequence[Edit]) -> bool:
     return alike and any(edit.action == PACE_ACTION and edit.form != "step" for edit in edits)
 
 
-def _similar(model: Model, observations: Rows, reach: float) -> tuple[np.ndarray, Rows]:
+def _similar(model: Model, observations: Rows, reach: float) -> tuple[Ids, Rows]:
     """Stored points, and how like the segment each is, from 0 to 1."""
     points, halves = model.points, 1 + model.task.mirror
     count = len(observations) // halves

@@ -8,12 +8,11 @@ the time that was left on each approach to the switch.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...fastcore import NeighborModel
+from ..arrays import Mask, Rows
 from ..tasks.spec import RATE, TaskSpec
 from .frames import with_mirror
-from .relevance import Mask, Rows
 
 APPROACH = 1.5 * RATE  # ticks before a switch
 LEAST_APPROACHES = 2
@@ -41,10 +40,8 @@ class Countdown:
             return None
         distances, ids = points.nearest(sight, min(CANDIDATES, len(points)))
         tied = ids[distances < distances[0] + NEAR_TIE]
-        sights, stayed = (
-            points.inputs_at(tied),
-            points.outputs_at(tied)[:, self.action] == self.state,
-        )
+        sights = points.inputs_at(tied)
+        stayed = points.outputs_at(tied)[:, self.action] == self.state
         others = sights[(stayed != stays) & (sights[:, self.input] == self.state)]
         return others[0] if len(others) else None
 
@@ -64,7 +61,7 @@ def fit_countdowns(
     return tuple(countdowns)
 
 
-def _ticks_left(lasts: Mask, leaves: Mask) -> NDArray[np.float64]:
+def _ticks_left(lasts: Mask, leaves: Mask) -> Rows:
     """For each frame of a state, how long until the teacher leaves it. Otherwise infinity."""
     left, ahead = np.full(len(lasts), np.inf), np.inf
     for frame in reversed(range(len(lasts))):

@@ -13,12 +13,12 @@ from functools import partial
 import numpy as np
 
 from ...fastcore import LocalLinear, NeighborModel, WeightedAverage
+from ..arrays import Rows
 from ..tasks.spec import TaskSpec
 from .countdown import fit_countdowns
 from .frames import with_mirror
 from .metric import LEAST_FRAMES, Metric, declared_ranges, declared_scales
 from .recipe import Recipe
-from .relevance import Rows
 
 # In declared ranges. A learner strays further than its teacher, and that is no lack of support.
 LEAST_SPREAD, STILL, STILL_SPREAD = 0.1, 0.005, 0.25
@@ -77,7 +77,8 @@ def _without_idlers(exam: "_Exam", scales: Rows, doubted: list[int]) -> Rows:
         if min(losses) > least - EARNED:
             break
         best = int(np.argmin(losses))
-        scales, least, _ = trials[best], losses[best], doubted.pop(best)
+        scales, least = trials[best], losses[best]
+        del doubted[best]
     return scales
 
 
@@ -85,10 +86,8 @@ class _Exam:
     """Predicts each fifth of the frames from the others."""
 
     def __init__(self, task: TaskSpec, sights: Rows, actions: Rows) -> None:
-        self._x, y = (
-            with_mirror(task, sights, task.features),
-            with_mirror(task, actions, task.actions),
-        )
+        self._x = with_mirror(task, sights, task.features)
+        y = with_mirror(task, actions, task.actions)
         self.is_possible = len(sights) >= LEAST_FRAMES and bool(np.ptp(y, axis=0).any())
         if self.is_possible:
             y = y[:, np.ptp(y, axis=0) > 0]

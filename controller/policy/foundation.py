@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..arrays import Rows
 from ..skill.file import SkillFile
 from ..skill.runs import SHOWN, Lesson, Ticks, tick_layout
 from ..tasks.spec import TaskSpec
 from .driven_metric import fit_driven_metric
 from .frames import answered, demonstrated, observed, with_mirror
 from .metric import Metric, fit_metric
-from .model import Model, Rows
+from .model import Model
 from .recipe import Recipe
 
 

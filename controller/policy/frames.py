@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Mask, Rows
 from ..skill.runs import Control, Ticks
 from ..tasks.spec import RATE, Action, Feature, TaskSpec
 
-Mask = NDArray[np.bool_]
 Floats = NDArray[np.floating]
 
 SUDDEN_CHANGE = 0.1  # of an action's range, from one frame to the next
@@ -46,17 +46,17 @@ def has_set_off(task: TaskSpec, first: Floats, asked: Floats, applied: Floats) -
     return busy.any(axis=-1)
 
 
-def thinned(task: TaskSpec, actions: NDArray[np.float64], stride: int) -> Mask:
+def thinned(task: TaskSpec, actions: Rows, stride: int) -> Mask:
     """One frame in `stride`, both ends, and both sides of any sudden or discrete change."""
     keep = np.zeros(len(actions), bool)
     keep[::stride] = keep[-1:] = True
-    jumps = _jumps(task, actions).any(axis=1)
+    by_action = _jumps(task, actions)
+    jumps = by_action.any(axis=1)
     keep[:-1] |= jumps
     keep[1:] |= jumps
     # Just where a state switches is decided by the nearest frame, so all of those count.
-    for switch in np.flatnonzero(
-        _jumps(task, actions)[:, [a.internal for a in task.actions]].any(1)
-    ):
+    switches = by_action[:, [action.internal for action in task.actions]].any(axis=1)
+    for switch in np.flatnonzero(switches):
         keep[max(switch - HESITATION, 0) : switch + HESITATION] = True
     return keep
 
@@ -93,9 +93,7 @@ def _passes_noise_on(ticks: Ticks) -> bool:
     return bool((np.square(explained).sum(axis=0) > enough * np.square(moves).sum(axis=0)).any())
 
 
-def with_mirror(
-    task: TaskSpec, rows: Floats, channels: Sequence[Feature | Action]
-) -> NDArray[np.float64]:
+def with_mirror(task: TaskSpec, rows: Floats, channels: Sequence[Feature | Action]) -> Rows:
     """The rows, followed by their mirror images if the task declares that symmetry."""
     rows = rows.astype(np.float64)
     if not task.mirror:

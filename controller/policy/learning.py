@@ -10,12 +10,14 @@ from .frames import answered, demonstrated, observed, thinned, with_mirror
 from .model import Model
 from .sources import heat_of, source_of
 
+RUN_SHIFT = 32  # a stored point's tag is its run's number, above this many bits of its tick
+
 
 def learn_lesson(model: Model, lesson: Lesson, run: RunInfo, ticks: Ticks) -> None:
     """`ticks` are those of the lesson's segment."""
     task = model.task
     if lesson.kind == "rating":
-        heat = heat_of(run, model.points.tags_at(model.points.ids()) >> 32)
+        heat = heat_of(run, model.points.tags_at(model.points.ids()) >> RUN_SHIFT)
         model.rank_sources(model.standings.after(lesson.reward, lesson.shares, heat))
         return
     driven = lesson.kind in ("demonstration", "takeover")
@@ -43,5 +45,5 @@ def learn_lesson(model: Model, lesson: Lesson, run: RunInfo, ticks: Ticks) -> No
         actions = np.where((actions - present) * change > 0, actions, present)
         carry_pace(model, lesson.edits, observations, present, actions)
         correct_contradicted(model, observations, actions, change)
-    times = np.resize((run.number << 32) + lesson.start + frames, len(actions))
+    times = np.resize((run.number << RUN_SHIFT) + lesson.start + frames, len(actions))
     model.add(lesson.id, source_of(lesson), observations, actions, times)

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ..arrays import Rows
 from ..tasks.spec import Action, Feature, TaskSpec
 from .frames import has_set_off, reaction_ticks, with_mirror
-from .model import Model, Rows
+from .model import Model
 
 
 class LiveModel:

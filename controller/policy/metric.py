@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Mask, Rows
 from ..tasks.spec import TaskSpec
 from .countdown import Countdown
 from .frames import with_mirror
 from .recipe import Recipe
 from .rehearsal import AVERAGE, FLAT, PATCH, PLANE
-from .relevance import Mask, Rows
 from .sample import Sample
 from .warp import RankWarp, SlantWarp
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...fastcore import LocalLinear, WeightedAverage
 from ...fastcore._core import rebuild
+from ..arrays import Ids, Rows
 from ..safety.caution import NO_SUPPORT
 from ..tasks.spec import RATE, TaskSpec
 from .metric import Metric
@@ -16,10 +16,7 @@ from .points import PACE_ACTION, new_points
 from .recipe import Recipe
 from .smoother import Smoother
 from .sources import Standings
-from .support import Spacing, fit_spacing
-
-Rows = NDArray[np.float64]
-Ids = NDArray[np.int64]
+from .support import SUPPORT_KAPPA, Spacing, fit_spacing
 
 NEAR_IN_TIME = 2 * RATE  # ticks; such neighbours say nothing of how well a place is covered
 SPACING_SAMPLE = 500
@@ -99,7 +96,7 @@ class Model:
             if (stand_in := countdown.stand_in(self.points, observation, outputs)) is not None:
                 observation, outputs[:-1] = stand_in, previous
                 self.points.assess(observation, outputs)
-        support = distance / self.spacing.threshold(3)
+        support = distance / self.spacing.threshold(SUPPORT_KAPPA)
         smoothed = self.smoother and self.points.agreement > AGREED
         if smoothed and not self._smooth(observation, outputs[:-1]):
             support = max(support, NO_SUPPORT)

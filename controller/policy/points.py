@@ -1,9 +1,7 @@
 """The learner that stores a skill's points, and which of their actions it must not blend."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ...fastcore import LocalLinear, WeightedAverage
+from ..arrays import Rows
 from ..tasks.spec import Action, TaskSpec
 from .metric import Metric
 from .recipe import Recipe
@@ -15,7 +13,7 @@ NEVER = 1e15  # as a gap
 
 
 def new_points(
-    task: TaskSpec, recipe: Recipe, metric: Metric, spreads: NDArray[np.float64]
+    task: TaskSpec, recipe: Recipe, metric: Metric, spreads: Rows
 ) -> LocalLinear | WeightedAverage:
     """A point's outputs are its action, then its primitive. `spreads` are the actions'."""
     actions, gaps = task.actions, None

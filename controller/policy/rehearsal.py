@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...fastcore import LocalLinear, WeightedAverage
 from ...fastcore.scales import OUTLIER_SPREADS
-
-Rows = NDArray[np.float64]
+from ..arrays import Rows
 
 FOLDS, STRETCHES = 5, 20
 NEIGHBORS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)

@@ -3,12 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Rows = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+from ..arrays import Mask, Rows
 
 STEPS = 60
 BATCH = 96
-RATE = 0.25
+LEARNING_RATE = 0.25
 LIGHTEST, HEAVIEST = 0.01, 30.0  # of an input's starting weight
 APART = 0.05  # of the whole log; a frame closer in time would just be copied
 THRIFT = 0.002  # what an input must earn to keep its weight
@@ -60,7 +59,7 @@ def learn_weights(x: Rows, y: Rows, times: Rows, capped: Mask) -> tuple[Rows, Ro
         # Adam's steps, which shrink to nothing.
         drift += 0.3 * (slopes - drift)
         power += max(0.1, 1 / (1 + step)) * (np.square(slopes) - power)
-        logs -= RATE * min(1, 2 - 2 * step / STEPS) * drift / (np.sqrt(power) + 1e-9)
+        logs -= LEARNING_RATE * min(1, 2 - 2 * step / STEPS) * drift / (np.sqrt(power) + 1e-9)
         logs = logs.clip(start + np.log(LIGHTEST), most)
     return np.exp(logs), errors
 
@@ -84,7 +83,6 @@ def find_echoes(x: Rows, frames: NDArray[np.intp], actions: Rows) -> tuple[Mask,
 
     `x` holds the inputs at `frames`; `actions` holds every frame.
     """
-
     inputs, reach = _unit(x).T, min(LONGEST_LAG, 1 + len(actions) // 8)
     now = np.abs(inputs @ _unit(actions[frames]))
 

@@ -3,10 +3,11 @@
 import numpy as np
 
 from ...fastcore.scales import OUTLIER_SPREADS, standardise
+from ..arrays import Mask, Rows
 from ..tasks.spec import TaskSpec
 from .frames import with_mirror
 from .rehearsal import Rehearsal
-from .relevance import Mask, Rows, dividing_directions, find_echoes, learn_weights
+from .relevance import dividing_directions, find_echoes, learn_weights
 
 # These bound the time of a fit, however long and wide the log is.
 MOST_FRAMES, MOST_VALUES, MOST_REHEARSED_INPUTS = 4500, 500_000, 128

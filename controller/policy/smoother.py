@@ -6,13 +6,11 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...fastcore import LWPR, SOGP
+from ..arrays import Rows
 from .metric import FINEST, Metric
 from .recipe import Recipe
-
-Rows = NDArray[np.float64]
 
 SOGP_WIDTH, LWPR_WIDTH = 2.0, 0.5  # in spreads of the demonstrations
 # The metric's ridge says how far slopes are to be doubted, and so serves as the SOGP's noise.

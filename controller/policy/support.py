@@ -4,8 +4,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Rows
+
+SUPPORT_KAPPA = 3  # deviations past the usual spacing at which support is 1
 BINS = 50
 ENOUGH_SPACINGS = 10
 # More lessons shrink the spacing, but must not make the robot more timid. In input spreads.
@@ -29,12 +31,12 @@ class Spacing:
         return (distance - self.mean) / self.deviation
 
 
-def fit_spacing(distances: NDArray[np.float64]) -> Spacing:
+def fit_spacing(distances: Rows) -> Spacing:
     """The paper's Poisson model, which has units only when it counts histogram bins."""
     distances = distances[np.isfinite(distances)]
     if len(distances) < ENOUGH_SPACINGS:
         return Spacing()
     width = float(distances.max()) / BINS
     mean_bin = float(np.ceil(distances / width).mean())
-    width = max(width, LEAST_THRESHOLD / (mean_bin + 3 * math.sqrt(mean_bin)))
+    width = max(width, LEAST_THRESHOLD / (mean_bin + SUPPORT_KAPPA * math.sqrt(mean_bin)))
     return Spacing(mean_bin * width, math.sqrt(mean_bin) * width)

@@ -8,12 +8,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from ..arrays import Rows
 from ..skill.file import SkillFile
 from ..skill.primitives import primitives
 from ..skill.runs import Lesson
 from .foundation import Foundation, found
 from .learning import learn_lesson
-from .model import Model, Rows
+from .model import Model
 from .snapshot import Snapshot
 
 Step = tuple[Lesson, ...]  # one lesson, or all those of one primitive
@@ -75,7 +76,7 @@ class Trainer:
         model.settle()
         return model
 
-    def _learn(self, steps: list[Step], primitives: list[str], knows: frozenset[str]) -> None:
+    def _learn(self, steps: list[Step], primitive_names: list[str], knows: frozenset[str]) -> None:
         skill, old = self._skill, self._foundation
         only_the_latest_changed = steps[: len(self._learned[:-1])] == self._learned[:-1]
         wrong = not only_the_latest_changed or (old is not None and old.recipe != skill.recipe)
@@ -96,7 +97,7 @@ class Trainer:
             if number == len(steps) - 1:  # so that undoing the latest lesson is always quick
                 self._save_snapshot(master, foundation, steps[:number])
             began = time.thread_time()
-            self._learn_step(master, foundation, steps[number], primitives)
+            self._learn_step(master, foundation, steps[number], primitive_names)
             if number == len(steps) - 1:
                 master.settle()
             self._unsaved += time.thread_time() - began
@@ -108,7 +109,7 @@ class Trainer:
         self._learned = steps
 
     def _learn_step(
-        self, model: Model, foundation: Foundation, step: Step, primitives: list[str]
+        self, model: Model, foundation: Foundation, step: Step, primitive_names: list[str]
     ) -> None:
         learner, primitive = model, step[0].primitive
         if primitive:  # apart, so that its advice touches no other, and a left turn stays left
@@ -118,7 +119,7 @@ class Trainer:
             ticks = self._skill.ticks(lesson.run, lesson.start, lesson.stop)
             learn_lesson(learner, lesson, self._skill.run(lesson.run), ticks)
         if primitive:
-            model.absorb(learner, 1 + primitives.index(primitive))
+            model.absorb(learner, 1 + primitive_names.index(primitive))
 
     def _head_start(self, foundation: Foundation, steps: list[Step]) -> tuple[Model, int]:
         """An empty model or, if the snapshot is of these steps' beginning, that one."""

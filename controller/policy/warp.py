@@ -1,9 +1,8 @@
 """Changes of the inputs that one scale for each cannot make."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Rows = NDArray[np.float64]
+from ..arrays import Mask, Rows
 
 KNOTS = 33
 STRAIGHT_SHARE = 0.1  # keeps a wide gap between two crowds of values from closing
@@ -16,7 +15,7 @@ class RankWarp:
     so that a novel value stays far away. Other inputs are only shifted and divided by their spread.
     """
 
-    def __init__(self, rows: Rows, spreads: Rows, chosen: NDArray[np.bool_]) -> None:
+    def __init__(self, rows: Rows, spreads: Rows, chosen: Mask) -> None:
         self._low, self._high = rows.min(axis=0), rows.max(axis=0)
         self._slope = 1 / np.where(
             chosen, np.maximum(spreads, (self._high - self._low) / 4), spreads
