@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
 
 from ..arrays import Rows
+from ..skill.database import snapshot_path
 from ..skill.file import SkillFile
 from ..skill.primitives import primitives
 from ..skill.runs import Lesson
@@ -28,7 +28,7 @@ class Trainer:
     """`model` is the tick's own, replaced whole, so the tick needs no lock for it."""
 
     def __init__(self, skill: SkillFile, keep_snapshot: bool = False) -> None:
-        self._skill, self._snapshot_path = skill, Path(f"{skill.path}-model")
+        self._skill, self._snapshot_path = skill, snapshot_path(skill.path)
         self._writer = ThreadPoolExecutor(1, "snapshot") if keep_snapshot else None
         self._writing: Future[None] | None = None
         self._lock = threading.Lock()

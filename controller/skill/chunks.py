@@ -18,6 +18,10 @@ def insert_chunk(
     database.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
+def delete_chunks(database: sqlite3.Connection, run: str) -> None:
+    database.execute("DELETE FROM chunks WHERE run = ?", (run,))
+
+
 def rewrite_ticks(database: sqlite3.Connection, run: str, ticks: bytes, width: int) -> None:
     """Replace all of a run's ticks, each of `width` bytes."""
     query = "SELECT start, stop FROM chunks WHERE run = ?"

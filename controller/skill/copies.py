@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .contents import Contents
+from .database import snapshot_path
 from .file import Blueprint, SkillFile
 
 
@@ -44,5 +45,6 @@ def discard_draft(path: Path) -> None:
 
 
 def _remove(path: Path) -> None:
-    for ending in ("", "-wal", "-shm", "-journal", "-lock", "-model"):
+    for ending in ("", "-wal", "-shm", "-journal", "-lock"):
         Path(f"{path}{ending}").unlink(missing_ok=True)
+    snapshot_path(path).unlink(missing_ok=True)

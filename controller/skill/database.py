@@ -81,6 +81,10 @@ def check_records(database: sqlite3.Connection) -> None:
             raise sqlite3.DatabaseError(f"its {table} do not read back")
 
 
+def snapshot_path(skill: Path) -> Path:
+    return Path(f"{skill}-model")
+
+
 def lock_for_writing(path: Path) -> sqlite3.Connection:
     """A lock that lasts until it is closed or the process ends, on any system."""
     if not path.absolute().parent.is_dir():

@@ -1,38 +1,32 @@
 """A skill on disk. docs/skill-file.md describes the format."""
 
 import json
-import sqlite3
 import threading
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
 from ..advice.operators import Operator, Operators
 from ..policy.recipe import Recipe
-from ..records import from_plain, to_plain
 from ..tasks.declaration import Declaration
 from ..tasks.spec import RATE, TaskSpec
-from .chunks import insert_chunk, read_rows, rewrite_ticks
-from .contents import (
-    INTERRUPTED,
-    Contents,
-    Page,
-    Pages,
-    Route,
-    key_of,
-    news,
-    paged,
+from .chunks import delete_chunks, insert_chunk, read_rows, rewrite_ticks
+from .contents import INTERRUPTED, Contents, Page, Pages, Route, key_of, news, paged
+from .database import (
+    SCHEMA,
+    check_records,
+    connect,
+    lock_for_writing,
+    snapshot_path,
+    storage_errors,
 )
-from .database import SCHEMA, check_records, connect, lock_for_writing, storage_errors
 from .runs import Lesson, RunInfo, Ticks, tick_layout
 from .soundness import check_sound, checked_pages
-
-T = TypeVar("T")
+from .tables import Table
 
 MAX_UNUSED_TICKS = 5 * 3600 * RATE  # runs that no lesson uses are pruned past this, oldest first
 PAGE_BYTES = 128 * 1024
@@ -81,6 +75,10 @@ class SkillFile:
                 opened.enter_context(closing(lock_for_writing(path)))
             self._database, blank = connect(path, create=bool(create))
             opened.callback(self._database.close)
+            self._settings_table = Table(self._database, "settings")
+            self._operator_table = Table(self._database, "operators")
+            self._run_table = Table(self._database, "runs")
+            self._lesson_table = Table(self._database, "lessons")
             self._database.execute("PRAGMA synchronous = FULL")
             if create and blank:
                 self._lay_out(*create, blueprint)
@@ -172,7 +170,7 @@ class SkillFile:
             ticks = self.ticks(lesson.run, 0, self.run(lesson.run).ticks).copy()
             ticks["observation"][lesson.start : lesson.stop] = observations
             with self._transaction():
-                self._put("settings", {f"route {route.lesson}": route})
+                self._put_routes([route])
                 self._rewrite_ticks(lesson.run, ticks)
             self._routes[route.lesson] = route
             self.revision += 1
@@ -180,7 +178,7 @@ class SkillFile:
     def put_recipe(self, recipe: Recipe) -> None:
         with self._lock:
             with self._transaction():
-                self._put("settings", {"recipe": recipe})
+                self._settings_table.put({"recipe": recipe})
             self.recipe = recipe
             self.revision += 1
 
@@ -194,14 +192,14 @@ class SkillFile:
         """Change the task and every run's ticks: all of it, or on an error none."""
         with self._lock:
             with self._transaction():
-                built = self._get("operators", Operator)
-                operators = Operators(task.steps, [*task.operators, *built])
+                built = self._operator_table.get(Operator)
+                operators = _operators(task, built)
                 for each in built:  # it may be built on one that the task no longer has
                     operators.including(each)
                 for run in self.runs():
                     if run.ticks:
                         self._rewrite_ticks(run.id, derive(run))
-                self._put("settings", {"task": task, "recipe": recipe, **vars(blueprint)})
+                self._settings_table.put({"task": task, "recipe": recipe, **vars(blueprint)})
             self._load()
             self.revision += 1
 
@@ -210,22 +208,19 @@ class SkillFile:
         with self._lock:
             runs: dict[str, RunInfo] = {}
             lessons: dict[str, Lesson] = {}
-            growing, newest = self._growing, max((r.number for r in self.runs()), default=0)
+            growing = self._growing
             with self._transaction():
                 for chunk in chunks:
-                    known = runs.get(chunk.run.id) or self._runs.get(chunk.run.id)
-                    newest += known is None
-                    runs[chunk.run.id] = replace(
-                        chunk.run, number=known.number if known else newest
-                    )
+                    runs[chunk.run.id] = chunk.run
                     self._insert_ticks(chunk)
                     if chunk.lesson:
                         lessons[chunk.lesson.id] = chunk.lesson
                     growing = chunk.lesson.id if chunk.lesson and chunk.lesson_goes_on else None
-                self._put("runs", runs)
-                self._put("lessons", lessons)
+                runs = self._numbered(runs.values())
+                self._run_table.put(runs)
+                self._lesson_table.put(lessons)
                 if widened:
-                    self._put("settings", {"task": widened})
+                    self._settings_table.put({"task": widened})
             self.task = widened or self.task
             changed = growing != self._growing or any(
                 run.outcome or run.id not in self._runs for run in runs.values()
@@ -243,7 +238,7 @@ class SkillFile:
             self.run(lesson.run)  # it may just have been pruned
             changes = self._counted(self._lessons.get(lesson.id), lesson)
             with self._transaction():
-                self._put("lessons", {lesson.id: lesson})
+                self._lesson_table.put({lesson.id: lesson})
                 self._put_changes(changes)
             self._changes |= changes
             self._lessons[lesson.id] = lesson
@@ -254,7 +249,7 @@ class SkillFile:
             grown = self.operators.including(operator)
             changes = self._counted(self._built.get(operator.name), operator)
             with self._transaction():
-                self._put("operators", {operator.name: operator})
+                self._operator_table.put({operator.name: operator})
                 self._put_changes(changes)
             self._changes |= changes
             self.operators, self._built[operator.name] = grown, operator
@@ -270,19 +265,19 @@ class SkillFile:
             new = news(mine, theirs)
             check_sound(mine, new)
             built = self._built | {each.name: each for each in new.operators}
-            operators = Operators(self.task.steps, [*self.task.operators, *built.values()])
+            operators = _operators(self.task, built.values())
             for each in new.operators:
                 operators.including(each)
             runs, lessons = self._numbered(new.runs), {each.id: each for each in new.lessons}
             with self._transaction():
                 for run in new.runs:
-                    self._database.execute("DELETE FROM chunks WHERE run = ?", (run.id,))
+                    delete_chunks(self._database, run.id)
                     for stop, page in checked_pages(self.task, run, pages):
                         self._insert_ticks(Chunk(replace(run, ticks=stop), **vars(page)))
-                self._put("runs", runs)
-                self._put("lessons", lessons)
-                self._put("operators", {each.name: each for each in new.operators})
-                self._put("settings", {f"route {each.lesson}": each for each in new.routes})
+                self._run_table.put(runs)
+                self._lesson_table.put(lessons)
+                self._operator_table.put({each.name: each for each in new.operators})
+                self._put_routes(new.routes)
                 self._put_changes(new.changes)
             self._runs |= runs
             self._lessons |= lessons
@@ -306,12 +301,12 @@ class SkillFile:
                     taken.add(runs[run.id].number)
             lessons = {x.id: self._lessons[x.id] for x in leader.lessons} | self._lessons
             if runs != self._runs:  # a stored point remembers its run by number
-                Path(f"{self.path}-model").unlink(missing_ok=True)
+                snapshot_path(self.path).unlink(missing_ok=True)
             with self._transaction():
-                self._database.execute("DELETE FROM runs")
-                self._database.execute("DELETE FROM lessons")
-                self._put("runs", dict(sorted(runs.items(), key=lambda item: item[1].number)))
-                self._put("lessons", lessons)
+                self._run_table.clear()
+                self._lesson_table.clear()
+                self._run_table.put(dict(sorted(runs.items(), key=lambda item: item[1].number)))
+                self._lesson_table.put(lessons)
             self._load()
             self.revision += 1
 
@@ -324,8 +319,8 @@ class SkillFile:
             while excess > 0:
                 run = unused.pop(0)
                 with self._transaction():
-                    self._database.execute("DELETE FROM chunks WHERE run = ?", (run.id,))
-                    self._database.execute("DELETE FROM runs WHERE id = ?", (run.id,))
+                    delete_chunks(self._database, run.id)
+                    self._run_table.delete(run.id)
                 del self._runs[run.id]
                 excess -= run.ticks
                 self.revision += 1
@@ -359,7 +354,10 @@ class SkillFile:
 
     def _put_changes(self, changes: dict[str, int]) -> None:
         if changes:
-            self._put("settings", {"changes": self._changes | changes})
+            self._settings_table.put({"changes": self._changes | changes})
+
+    def _put_routes(self, routes: Iterable[Route]) -> None:
+        self._settings_table.put({f"route {each.lesson}": each for each in routes})
 
     def _insert_ticks(self, chunk: Chunk) -> None:
         if chunk.ticks:
@@ -370,47 +368,32 @@ class SkillFile:
     def _rewrite_ticks(self, run: str, ticks: Ticks) -> None:
         rewrite_ticks(self._database, run, ticks.tobytes(), ticks.itemsize)
 
-    def _put(self, table: str, records: dict[str, T]) -> None:
-        texts = {id: json.dumps(record, default=to_plain) for id, record in records.items()}
-        self._database.executemany(
-            f"""INSERT INTO {table} (id, crc, record) VALUES (?, ?, ?)
-            ON CONFLICT (id) DO UPDATE SET crc = excluded.crc, record = excluded.record""",
-            [(id, zlib.crc32(text.encode()), text) for id, text in texts.items()],
-        )
-
-    def _get(self, table: str, kind: type[T], id: str = "%") -> list[T]:
-        query = f"SELECT crc, CAST(record AS BLOB) FROM {table} WHERE id LIKE ? ORDER BY position"
-        try:
-            rows = self._database.execute(query, (id,)).fetchall()
-            if any(zlib.crc32(record or b"") != crc for crc, record in rows):
-                raise ValueError("a record does not read back")
-            found = [json.loads(record) for _, record in rows]
-            return found if kind is dict else [from_plain(kind, each) for each in found]
-        except ValueError as error:
-            raise sqlite3.DatabaseError(f"in its {table}, {error}") from error
-
     def _lay_out(self, task: TaskSpec, recipe: Recipe, blueprint: Blueprint | None) -> None:
         self._database.execute("PRAGMA journal_mode = WAL")
         with self._transaction():
             for statement in SCHEMA:
                 self._database.execute(statement)
-            self._put("settings", {"task": task, "recipe": recipe})
-            self._put("settings", vars(blueprint) if blueprint else {})
+            self._settings_table.put({"task": task, "recipe": recipe})
+            self._settings_table.put(vars(blueprint) if blueprint else {})
 
     def _load(self) -> None:
         with self._database:
             self._database.execute("BEGIN")  # one consistent view, even while a robot writes
             check_records(self._database)
-            (self.task,) = self._get("settings", TaskSpec, "task")
-            (self.recipe,) = self._get("settings", Recipe, "recipe")
-            parts = self._get("settings", Declaration, "declaration")
-            self.blueprint = next(map(Blueprint, parts, self._get("settings", dict, "body")), None)
-            self._built = {each.name: each for each in self._get("operators", Operator)}
-            self._routes = {each.lesson: each for each in self._get("settings", Route, "route %")}
-            self._changes = next(iter(self._get("settings", dict[str, int], "changes")), {})
-            self._runs = {run.id: run for run in self._get("runs", RunInfo)}
-            self._lessons = {lesson.id: lesson for lesson in self._get("lessons", Lesson)}
-        self.operators = Operators(self.task.steps, [*self.task.operators, *self._built.values()])
+            (self.task,) = self._settings_table.get(TaskSpec, "task")
+            (self.recipe,) = self._settings_table.get(Recipe, "recipe")
+            parts = self._settings_table.get(Declaration, "declaration")
+            self.blueprint = next(
+                map(Blueprint, parts, self._settings_table.get(dict, "body")), None
+            )
+            self._built = {each.name: each for each in self._operator_table.get(Operator)}
+            self._routes = {
+                each.lesson: each for each in self._settings_table.get(Route, "route %")
+            }
+            self._changes = next(iter(self._settings_table.get(dict[str, int], "changes")), {})
+            self._runs = {run.id: run for run in self._run_table.get(RunInfo)}
+            self._lessons = {lesson.id: lesson for lesson in self._lesson_table.get(Lesson)}
+        self.operators = _operators(self.task, self._built.values())
         self._layout = tick_layout(self.task)
         self._growing: str | None = None  # the demonstration being driven now
 
@@ -418,3 +401,8 @@ class SkillFile:
         cut_short = [replace(run, outcome=INTERRUPTED) for run in self.runs() if not run.outcome]
         if cut_short:
             self.append(Chunk(run, b"", b"") for run in cut_short)
+
+
+def _operators(task: TaskSpec, built: Iterable[Operator]) -> Operators:
+    """The task's own, and those that teachers built."""
+    return Operators(task.steps, [*task.operators, *built])

@@ -8,7 +8,7 @@ from pathlib import Path
 from .contents import Contents, check_alike, key_of
 from .file import SkillFile
 from .runs import Lesson
-from .soundness import MAX_PRIMITIVES
+from .soundness import check_primitive_count
 
 MAX_NEIGHBOURS = 200  # files that are opened to see whether they fit
 
@@ -21,8 +21,7 @@ def primitives(lessons: Iterable[Lesson]) -> list[str]:
 def as_primitive(mine: Contents, theirs: Contents, name: str) -> Contents:
     """What to merge so that the primitive `name` becomes just what `theirs` now is."""
     check_alike(mine, theirs)
-    if len({name, *primitives(mine.lessons)}) > MAX_PRIMITIVES:
-        raise ValueError(f"a skill holds at most {MAX_PRIMITIVES} primitives")
+    check_primitive_count({name, *primitives(mine.lessons)})
     standing = [each for each in theirs.lessons if not each.undone and each.kind != "rating"]
     if not standing:
         raise ValueError("it has no lessons")

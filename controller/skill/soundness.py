@@ -22,11 +22,15 @@ def check_sound(mine: Contents, new: Contents) -> None:
         if fault := _fault(mine.task, lesson, runs.get(lesson.run)):
             raise ValueError(f"lesson {lesson.id!r:.80} {fault}")
     lessons = {lesson.id: lesson for lesson in (*mine.lessons, *new.lessons)}
-    if len({lesson.primitive for lesson in lessons.values()} - {""}) > MAX_PRIMITIVES:
-        raise ValueError(f"a skill holds at most {MAX_PRIMITIVES} primitives")
+    check_primitive_count({lesson.primitive for lesson in lessons.values()} - {""})
     for route in new.routes:
         if route.lesson not in lessons or {len(point) for point in route.points} != {2}:
             raise ValueError(f"the route of lesson {route.lesson!r:.80} is damaged")
+
+
+def check_primitive_count(names: set[str]) -> None:
+    if len(names) > MAX_PRIMITIVES:
+        raise ValueError(f"a skill holds at most {MAX_PRIMITIVES} primitives")
 
 
 def checked_pages(task: TaskSpec, run: RunInfo, pages: Pages) -> Iterator[tuple[int, Page]]:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..skill.file import Route, SkillFile
+from ..skill.contents import Route
+from ..skill.file import SkillFile
 from ..skill.runs import Lesson
 from ..tasks.route import RouteTask
 from ..tasks.survey import survey
