@@ -14,7 +14,8 @@ from ..skill.database import StorageError
 from ..skill.fitting import open_skill
 from ..tasks.task import Task
 from .autonomy import Autonomy
-from .desk import ClosedDesk, Desk, cannot_learn
+from .closed_desk import ClosedDesk
+from .desk import Desk, cannot_learn
 from .latch import Latch, latch_path
 from .pilot import Pilot
 from .settings import Settings
@@ -41,8 +42,16 @@ def assemble(driver: Driver, settings: Settings) -> Iterator[Supervisor]:
             ticket = parts.enter_context(issue_ticket(settings.key, link.address))
             autonomy = Autonomy(ticket, settings.seconds, settings.laps)
         desk = _open_desk(task, settings, parts)
-        limits = settings.speed_cap, latch.latched, settings.stop_zone
-        pilot = Pilot(driver, task, desk.model, desk.record, *limits, keeper=desk)
+        pilot = Pilot(
+            driver,
+            task,
+            desk.model,
+            desk.record,
+            speed_cap=settings.speed_cap,
+            emergency=latch.latched,
+            stop_zone=settings.stop_zone,
+            keeper=desk,
+        )
         yield Supervisor(pilot, desk, link, latch, settings.lockstep, autonomy)
 
 

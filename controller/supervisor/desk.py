@@ -1,7 +1,7 @@
 """Answers the requests that concern the skill. It runs beside the tick, never in it."""
 
 import threading
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -9,30 +9,20 @@ from dataclasses import replace
 import numpy as np
 
 from ..advice.editing import advised_actions
-from ..advice.operators import CREDIT, Operators
+from ..advice.operators import Operators
 from ..link import messages as m
 from ..policy.frames import observed
-from ..policy.metric import Metric
 from ..policy.model import Model
-from ..policy.recipe import Recipe
-from ..policy.sources import measure
 from ..policy.trainer import Trainer
 from ..skill.contents import Contents, Pages
 from ..skill.file import Chunk, SkillFile
-from ..skill.runs import Control, Lesson, Ticks
+from ..skill.runs import Lesson, Ticks
 from ..tasks.route import RouteTask
-from ..tasks.spec import TaskSpec
 from ..tasks.task import Task
+from . import lessons
 from .archivist import Archivist
 from .exchange import Exchange
 from .surveyor import Surveyor
-
-RATED_TICKS = 200  # of a run, from which the sources' shares in it are taken
-
-
-def check_name(teacher: str) -> None:
-    if len(teacher) > m.MAX_NAME:
-        raise ValueError(f"a teacher's name has at most {m.MAX_NAME} characters")
 
 
 def cannot_learn(error: Exception) -> str:
@@ -115,7 +105,7 @@ class Desk:
                 self._trial = self._trainer.trial(source)
                 return m.Done()
             case m.Rate():
-                return self._commit(lambda: self._rating(request))
+                return self._commit(lambda: lessons.rating(skill, request, self._explain))
             case m.SetLearner(learner):
                 skill.put_recipe(replace(skill.recipe, learner=learner))
                 self._catch_up()
@@ -124,9 +114,9 @@ class Desk:
                 skill.put_operator(operator)
                 return m.Done()
             case m.Advise():
-                return self._commit(lambda: self._advice(request))
+                return self._commit(lambda: lessons.advice(skill, request))
             case m.Undo():
-                return self._commit(lambda: self._undone(request))
+                return self._commit(lambda: lessons.undone(skill, request))
         return self._exchange.answer(request)
 
     def _merge(self, theirs: Contents, pages: Pages) -> None:
@@ -156,54 +146,16 @@ class Desk:
         self._catch_up()
         return lesson
 
-    def _advice(self, request: m.Advise) -> Lesson:
-        if not 0 < len(request.id) <= m.MAX_NAME:
-            raise ValueError(f"a lesson's id needs 1 to {m.MAX_NAME} characters")
-        check_name(request.teacher)
-        if known := self.skill.lesson(request.id):
-            if any(getattr(known, name) != value for name, value in vars(request).items()):
-                raise ValueError(f"another lesson already has the id {request.id!r}")
-            return known
-        edits = self.skill.operators.edits(request.operator, request.parameter)
-        if not observed(self.skill.ticks(request.run, request.start, request.stop)).any():
-            raise ValueError("the robot saw nothing to go by in that segment")
-        kind = "credit" if request.operator == CREDIT else "advice"
-        return Lesson(kind=kind, edits=edits, **vars(request))
-
-    def _rating(self, request: m.Rate) -> Lesson:
-        run = self.skill.run(request.run)
-        reward = measure(self.skill.task, run) if request.reward is None else request.reward
-        if not 0 <= reward <= 1:
-            raise ValueError(f"a rating lies between 0 and 1, not at {reward:g}")
-        if not run.outcome:
-            raise ValueError("a run can be rated once it has ended")
-        if known := self.skill.lesson(id := f"rating of {run.id}"):
-            return replace(known, reward=reward, undone=False)
-        ticks = self.skill.ticks(run.id, 0, run.ticks)
-        ticks = ticks[ticks["control"] == Control.POLICY]
-        shares: dict[str, float] = defaultdict(float)
-        sample = ticks[:: 1 + len(ticks) // RATED_TICKS]
-        for (_, source), share in self._explain(sample, run.on_trial).items():
-            shares[source] += share
-        if not shares:
-            raise ValueError("the policy did not drive in that run, so there is nothing to rate")
-        return Lesson(id, "rating", run.id, 0, run.ticks, reward=reward, shares=dict(shares))
-
     def _explain(self, ticks: Ticks, on_trial: str = "") -> dict[tuple[str, str], float]:
         return self._trainer.explain(ticks["observation"][observed(ticks)].astype(float), on_trial)
 
     def _sources(self) -> tuple[m.Source, ...]:
         model = self.model()
-        standings, lessons = model.standings, Counter(source for _, source in model.taught)
+        standings, counts = model.standings, Counter(source for _, source in model.taught)
         return tuple(
             m.Source(name, count, standings.driven.get(name, 0.0), standings.weight(name))
-            for name, count in lessons.items()
+            for name, count in counts.items()
         )
-
-    def _undone(self, request: m.Undo) -> Lesson:
-        if lesson := self.skill.lesson(request.lesson):
-            return replace(lesson, undone=request.undone)
-        raise ValueError(f"there is no lesson {request.lesson[: m.MAX_NAME]!r}")
 
     def _learn_soon(self) -> None:
         if self._learning.running() or self._learning.done():  # else one is already waiting
@@ -225,26 +177,3 @@ class Desk:
         self.failure = None
         if self.model() is not before:
             self._trial = None  # it may hold a lesson that has been undone since
-
-
-class ClosedDesk:
-    """Stands in for a skill that cannot be read, so that the robot can still be driven home."""
-
-    revision = 0
-
-    def __init__(self, task: TaskSpec, problem: str) -> None:
-        self.problem = self.failure = f"{problem}; nothing is recorded or learned"
-        self.operators = Operators(task.steps)
-        self._empty = Model(task, Recipe(capacity=1), Metric(np.ones(len(task.features)), 1, 0.0))
-
-    def model(self) -> Model:
-        return self._empty
-
-    def take_trial(self, source: str) -> Model:
-        raise ValueError(self.problem)
-
-    def record(self, chunk: Chunk) -> bool:
-        return False
-
-    def answer(self, request: object) -> object:
-        raise ValueError(self.problem)

@@ -13,8 +13,10 @@ from ..link import messages as m
 from ..link.server import LinkServer
 from ..tasks.spec import PERIOD, RATE
 from .autonomy import Autonomy, Button
-from .desk import ClosedDesk, Desk, check_name
+from .closed_desk import ClosedDesk
+from .desk import Desk
 from .latch import Latch
+from .lessons import check_name
 from .pacer import Pacer
 from .pilot import Pilot
 from .service import Service

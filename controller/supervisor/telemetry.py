@@ -3,7 +3,8 @@
 import math
 
 from ..link.messages import Telemetry
-from .desk import ClosedDesk, Desk
+from .closed_desk import ClosedDesk
+from .desk import Desk
 from .pacer import Pacer
 from .pilot import Pilot
 

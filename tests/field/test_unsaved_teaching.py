@@ -8,7 +8,7 @@ import pytest
 from pacenote.controller.link import messages as m
 from pacenote.controller.policy import trainer
 from pacenote.controller.skill.runs import Control
-from pacenote.controller.supervisor.desk import ClosedDesk
+from pacenote.controller.supervisor.closed_desk import ClosedDesk
 from pacenote.controller.supervisor.pilot import Pilot
 from support.live_base import eventually
 from support.rig import SESSION, Rig, round_the_ring
