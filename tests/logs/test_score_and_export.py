@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from pacenote.controller.policy.recipe import LEARNERS
 from pacenote.tools.logs import scoring
-from pacenote.tools.logs.spreadsheet import as_cell, from_cell
+from pacenote.tools.spreadsheet import as_cell, from_cell
 
 A, B = np.random.default_rng(1).uniform(-1, 1, (2, 120))
 SIDES = np.where(A > 0, "left", "right")

@@ -42,11 +42,12 @@ def test_workers_answer_in_order_with_one_blas_thread_and_pass_on_errors(monkeyp
 
 
 def test_text_in_the_csv_is_never_a_formula_and_numbers_stay_numbers(tmp_path):
-    names = ["=1+1", "+x", "-x", "@x", "\t=x"]
+    names = {name: f"'{name}" for name in ("=1+1", "+x", "-x", "@x", "\uff1dx")}
+    names |= {"\t=x": "'\t'=x", "a;=x": "a;'=x"}  # where a tab or semicolon starts a cell
     report.write_trials(tmp_path / "t.csv", [{"track": name, "=gain": -1.5} for name in names])
-    heading, *rows = csv.reader((tmp_path / "t.csv").read_text().splitlines())
+    heading, *rows = csv.reader((tmp_path / "t.csv").read_text("utf-8").splitlines())
     assert heading == ["track", "'=gain"]
-    assert rows == [[f"'{name}", "-1.5"] for name in names]
+    assert rows == [[written, "-1.5"] for written in names.values()]
 
 
 def test_json_is_strict_and_text_shows_intervals_and_gaps():

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..spreadsheet import not_a_formula
 from .trials import INTERVAL, Row
 
 if TYPE_CHECKING:
@@ -108,13 +109,12 @@ def _plain(value: Any) -> Any:
 def write_trials(path: Path, trials: Sequence[Row]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(dict.fromkeys(key for row in trials for key in row)))
-        writer.writerow({key: _not_a_formula(key) for key in writer.fieldnames})
-        writer.writerows({key: _not_a_formula(row[key]) for key in row} for row in trials)
+        writer.writerow({key: not_a_formula(key) for key in writer.fieldnames})
+        writer.writerows({key: _csv_value(row[key]) for key in row} for row in trials)
 
 
-def _not_a_formula(value: Any) -> Any:
-    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if risky else value
+def _csv_value(value: Any) -> Any:
+    return not_a_formula(value) if isinstance(value, str) else value
 
 
 def draw_curves(panel: "Axes", rows: Sequence[Row], key: str, label: str) -> None:

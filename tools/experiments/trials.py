@@ -3,14 +3,14 @@
 import multiprocessing
 import os
 import signal
-import sys
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor, as_completed
-from importlib.util import find_spec
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
+
+from ..progress import progress_bar
 
 Row = dict[str, Any]
 Result = TypeVar("Result")
@@ -47,22 +47,16 @@ def in_parallel(function: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]
     )
     try:
         futures = [pool.submit(function, *job) for job in jobs]
-        for future in _with_progress(futures):
-            future.result()
+        with progress_bar("running", len(futures), "trials") as progress:
+            for future in as_completed(futures):
+                future.result()  # the first failure ends the rest
+                progress(1)
         return [future.result() for future in futures]
     finally:
         pool.shutdown(cancel_futures=True)
         for name in THREAD_LIMITS:
             del os.environ[name]
         os.environ.update(before)
-
-
-def _with_progress(futures: list[Future[Result]]) -> Iterable[Future[Result]]:
-    if not (sys.stderr.isatty() and find_spec("tqdm")):
-        return as_completed(futures)
-    from tqdm import tqdm
-
-    return tqdm(as_completed(futures), total=len(futures), unit="trial", leave=False)
 
 
 def summarise(rows: Iterable[Row], by: Sequence[str] = ("method",)) -> list[Row]:

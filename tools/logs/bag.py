@@ -12,8 +12,8 @@ from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 
 from ...drivers.interface import Vector
+from ..progress import progress_bar
 from .mount import find_mount
-from .progress import progress_bar
 from .topics import COMMANDS, LASER, ODOMETRY, choose_topics
 
 MAX_VALUES = 250_000_000  # in the messages that are read, and again in the ticks made of them

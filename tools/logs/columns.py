@@ -11,8 +11,8 @@ import numpy as np
 
 from ...drivers.interface import Vector
 from ...drivers.table import MAX_BYTES, is_missing, is_number, parse_cells, read_table
-from .progress import progress_bar
-from .spreadsheet import from_cell
+from ..progress import progress_bar
+from ..spreadsheet import from_cell
 
 MAX_COLUMNS = 10_000
 MAX_NAME = 100  # characters, of a column or a label

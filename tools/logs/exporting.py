@@ -1,6 +1,6 @@
-"""A skill as CSV files."""
+"""The tables that a skill is exported as."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,13 +16,7 @@ from ...controller.tasks.spec import Action
 from ...controller.tasks.task_file import task_text
 from ...fastcore import NeighborIndex
 from .choice import ACTION, POINT, TICK
-from .progress import progress_bar
-from .spreadsheet import as_cell
-
-BLOCK = 100_000  # cells formatted at a time
-
-# A name, the values, and the labels of the values 0, 1, ... if they have any.
-Column = tuple[str, np.ndarray, Sequence[str]]
+from .csv_files import SECONDS, Column, write_columns, write_records
 
 
 def export_skill(skill: SkillFile, folder: Path) -> dict[str, int]:
@@ -43,14 +37,14 @@ def export_skill(skill: SkillFile, folder: Path) -> dict[str, int]:
 
 def _write_all(skill: SkillFile, folder: Path) -> dict[str, int]:
     written = {
-        "points.csv": _write_columns(folder / "points.csv", _points(skill)),
-        "lessons.csv": _write_records(folder / "lessons.csv", *_lessons(skill)),
-        "runs.csv": _write_records(folder / "runs.csv", *_runs(skill)),
+        "points.csv": write_columns(folder / "points.csv", _points(skill)),
+        "lessons.csv": write_records(folder / "lessons.csv", *_lessons(skill)),
+        "runs.csv": write_records(folder / "runs.csv", *_runs(skill)),
     }
     for run in skill.runs():
         if run.ticks:
             name = f"run-{run.number}.csv"
-            written[name] = _write_columns(folder / name, _ticks(skill, run))
+            written[name] = write_columns(folder / name, _ticks(skill, run))
     if skill.blueprint:
         (folder / "task.toml").write_text(task_text(skill.blueprint.declaration), "utf-8")
     return written
@@ -96,7 +90,7 @@ def _ticks(skill: SkillFile, run: RunInfo) -> list[Column]:
     inputs = zip(task.features, ticks["observation"].T, strict=True)
     pose = zip(("x", "y", "heading"), ticks["pose"].T, strict=True)
     return [
-        (f"{TICK}t", ticks["t"], ()),
+        (SECONDS, ticks["t"], ()),
         *((feature.name, values, ()) for feature, values in inputs),
         *_actions(ACTION, task.actions, ticks["asked"]),
         *_actions(f"{TICK}applied.", task.actions, ticks["applied"]),
@@ -124,56 +118,3 @@ def _runs(skill: SkillFile) -> tuple[list[str], list[Sequence[object]]]:
         for run in skill.runs()
     ]
     return names, [[record[name] for name in names] for record in records]
-
-
-def _write_records(path: Path, names: list[str], records: list[Sequence[object]]) -> int:
-    def cell(value: object) -> str:
-        return as_cell(value) if isinstance(value, str) else "" if value is None else str(value)
-
-    _write(path, names, (",".join(map(cell, record)) + "\n" for record in records))
-    return len(records)
-
-
-def _write_columns(path: Path, columns: list[Column]) -> int:
-    count, step = len(columns[0][1]), 1 + BLOCK // len(columns)
-    # Seconds are float64; all else is recorded as float32, which nine digits always give back.
-    formats = [
-        "%s" if labels else "%.6f" if n == f"{TICK}t" else "%.9g" for n, _, labels in columns
-    ]
-    line = ",".join(formats) + "\n"
-
-    def blocks() -> Iterable[str]:
-        with progress_bar(path.name, count) as progress:
-            for start in range(0, count, step):
-                cells = [_cells(*each, slice(start, start + step)) for each in columns]
-                text = "".join([line % row for row in zip(*cells, strict=True)])
-                yield text
-                progress(len(cells[0]))
-
-    _write(path, [name for name, _, _ in columns], blocks())
-    return count
-
-
-def _cells(name: str, values: np.ndarray, labels: Sequence[str], rows: slice) -> list[object]:
-    values = values[rows]
-    if labels:
-        cells = np.array([*map(as_cell, labels)], object)
-        return cells[np.rint(values).astype(int).clip(0, len(labels) - 1)].tolist()
-    return (values if name == f"{TICK}t" else _shortened(values.astype(np.float32))).tolist()
-
-
-def _shortened(values: np.ndarray) -> np.ndarray:
-    """0.438, not 0.437999994, wherever the shorter form reads back as the same float32."""
-    wide = values.astype(float)
-    with np.errstate(all="ignore"):
-        scale = 10.0 ** (6 - np.floor(np.log10(np.abs(wide))))
-        short = np.rint(wide * scale) / scale
-        # A spreadsheet would take -inf for a formula.
-        wide[wide == -np.inf] = np.nan
-        return np.where(short.astype(np.float32) == values, short, wide)
-
-
-def _write(path: Path, names: list[str], lines: Iterable[str]) -> None:
-    with path.open("x", encoding="utf-8", newline="") as file:
-        file.write(",".join(map(as_cell, names)) + "\n")
-        file.writelines(lines)

@@ -13,7 +13,7 @@ from ...controller.skill.file import Chunk, SkillFile
 from ...controller.skill.fitting import open_skill
 from ...controller.skill.runs import Lesson, RunInfo, new_id
 from ...controller.tasks.declaration import Declaration
-from .progress import progress_bar
+from ..progress import progress_bar
 from .reading import Log, read_log
 from .samples import Samples
 

@@ -14,8 +14,8 @@ from ...controller.skill.file import SkillFile
 from ...controller.skill.runs import SHOWN, Lesson, RunInfo, Ticks
 from ...controller.tasks.spec import Action, TaskSpec
 from ...drivers.interface import Vector
+from ..progress import progress_bar
 from .derived_task import covering, emptied, is_derived
-from .progress import progress_bar
 from .samples import Samples
 
 MOST_TESTED = 50_000  # rows over all folds; past that, every so many

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
-from ...drivers.table import Progress
+from ..drivers.table import Progress
 
 
 @contextmanager
@@ -15,5 +15,6 @@ def progress_bar(label: str, total: int, unit: str = "rows") -> Iterator[Progres
         return
     from tqdm import tqdm
 
-    with tqdm(desc=label, total=total, unit=f" {unit}", unit_scale=True, leave=False) as bar:
+    is_long = total >= 1000  # counted in thousands, where a short job would show "3.00"
+    with tqdm(desc=label, total=total, unit=f" {unit}", unit_scale=is_long, leave=False) as bar:
         yield bar.update

@@ -9,9 +9,14 @@ _NEEDS_MARK = re.compile(_CELL_START + _FORMULA)
 _MARKED = re.compile(f"{_CELL_START}'{_FORMULA}")
 
 
+def not_a_formula(text: str) -> str:
+    """With an apostrophe wherever a formula could begin."""
+    return _NEEDS_MARK.sub(r"\1'", text)
+
+
 def as_cell(text: str) -> str:
-    """Quoted, with an apostrophe wherever a formula could begin."""
-    return '"' + _NEEDS_MARK.sub(r"\1'", text).replace('"', '""') + '"'
+    """Quoted, and no formula."""
+    return '"' + not_a_formula(text).replace('"', '""') + '"'
 
 
 def from_cell(text: str) -> str:
