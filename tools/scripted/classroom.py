@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...controller.link.messages import Pulse
 from ...controller.policy.model import Model
 from ...controller.policy.recipe import Recipe
 from ...controller.policy.trainer import Trainer
@@ -14,11 +13,11 @@ from ...controller.supervisor.pilot import Pilot
 from ...controller.tasks.spec import PERIOD
 from ...controller.tasks.task import Task
 from ...drivers.interface import Vector
+from .stepping import SESSION, echo, pulse_and_step
 from .trials import Trial
 
 Hand = Callable[[Vector], Sequence[float]]
 
-SESSION = "scripted teacher"
 WARM_UP = 6  # ticks, for a camera that drops its first frames
 
 
@@ -28,7 +27,7 @@ class Attempt:
     def __init__(self, trial: Trial, task: Task, model: Callable[[], Model]) -> None:
         self.trial = trial
         self.chunks: list[Chunk] = []
-        self.pilot = Pilot(trial.driver, task, model, lambda c: self.chunks.append(c) is None)
+        self.pilot = Pilot(trial.driver, task, model, self._keep)
         for number in range(WARM_UP):
             self.pilot.tick(number, number * PERIOD)
 
@@ -43,15 +42,17 @@ class Attempt:
 
     def tick(self, sticks: Sequence[float] | None = None) -> None:
         """The teacher drives if `sticks` are given, and otherwise the policy."""
-        pilot, authority = self.pilot, self.pilot.authority
-        echo = authority.tick, authority.stops
+        pilot = self.pilot
         if self.driver == "nobody":
-            pilot.arm(SESSION, "policy" if sticks is None else "teacher", echo)
+            pilot.arm(SESSION, "policy" if sticks is None else "teacher", echo(pilot))
         elif self.driver == "teacher" and sticks is None:
-            pilot.resume(SESSION, echo)
-        authority.hear(SESSION, Pulse(*echo, None if sticks is None else tuple(sticks)))
-        pilot.tick(authority.tick + 1, (authority.tick + 1) * PERIOD)
+            pilot.resume(SESSION, echo(pilot))
+        pulse_and_step(pilot, sticks)
         self.trial.step()
+
+    def _keep(self, chunk: Chunk) -> bool:
+        self.chunks.append(chunk)
+        return True
 
 
 def examine(trial: Trial, task: Task, model: Model) -> str:

@@ -24,7 +24,7 @@ from ...drivers.sim.racetrack import Racetrack, Variant
 from ...drivers.sim.track import Track
 from ..connection import Connection
 from ..teacher import Teacher
-from .classroom import SESSION
+from .stepping import SESSION
 
 
 class Paddock(ExitStack):

@@ -14,13 +14,12 @@ from ...controller.skill.runs import new_id
 from ...controller.supervisor.desk import Desk
 from ...controller.supervisor.pilot import Pilot
 from ...controller.tasks.catalog import make_task
-from ...controller.tasks.spec import PERIOD
 from ...drivers.ground import Pose
 from ...drivers.interface import Placement
 from ...drivers.sim.plane import Plane
-from .classroom import SESSION
 from .critic import Advice
 from .onlooker import Watched
+from .stepping import SESSION, echo, pulse_and_step, step
 
 # From the true pose, speed and turn rate to the sticks, or to None when the person has finished.
 Hand = Callable[[Pose, float, float], tuple[float, float] | None]
@@ -55,21 +54,19 @@ class Yard(ExitStack):
         """
         pilot, authority, world = self._pilot, self._pilot.authority, self.world
         world.place(Placement())
-        self._tick()
+        step(pilot)
         assert self.task.locator
         pilot.mark(self.task.locator.takes[0], mark.values)
         self._keeping, rows = keep, []
-        echo = authority.tick, authority.stops
-        pilot.arm(SESSION, "teacher" if hand else "policy", echo, PATIENCE)
+        pilot.arm(SESSION, "teacher" if hand else "policy", echo(pilot), PATIENCE)
         while authority.driver != "nobody":
             rows.append(world.truth)
             sticks = hand and hand(self.pose, *rows[-1][3:])
             if hand and not sticks:
                 pilot.stop("stopped by the teacher")
-            authority.hear(SESSION, m.Pulse(authority.tick, authority.stops, sticks))
-            self._tick()
+            pulse_and_step(pilot, sticks)
         while pilot.limiter.moving:
-            self._tick()
+            step(pilot)
         self.desk.answer(m.ListRuns())  # it answers once the run is stored and learned
         truth = np.array(rows[:-1] or rows)  # the tick that stops a run is no part of it
         return Watched(truth[:, :3], truth[:, 3], truth[:, 4], authority.cause)
@@ -80,10 +77,6 @@ class Yard(ExitStack):
         run = self._pilot.recorder.run.id
         for each in advice:
             self.desk.answer(m.Advise(new_id(), run, **vars(each)))
-
-    def _tick(self) -> None:
-        number = self._pilot.authority.tick + 1
-        self._pilot.tick(number, number * PERIOD)
 
     def _record(self, chunk: Chunk) -> bool:
         return self._keeping and self.desk.record(chunk)
