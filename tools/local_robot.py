@@ -1,11 +1,12 @@
 """A robot in a process of its own on this computer, for the demo, the console and tests."""
 
 import subprocess
-import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
+
+from .subcommand import PACENOTE
 
 QUIT_TIMEOUT = 30.0  # s
 
@@ -25,7 +26,7 @@ class LocalRobot:
             folder = Path(parts.enter_context(tempfile.TemporaryDirectory()))
             self.key = key or folder / "pair.key"
             self._errors = folder / "errors"
-            command = [sys.executable, "-P", "-m", str(__package__), "robot", "--until-eof"]
+            command = [*PACENOTE, "robot", "--until-eof"]
             command += [f"--driver={driver}", "--listen=127.0.0.1:0", f"--key={self.key}"]
             command += [*["--lockstep"] * lockstep, *options, "--", str(skill)]
             with self._errors.open("w") as errors:

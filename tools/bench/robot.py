@@ -3,12 +3,10 @@
 import math
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +18,7 @@ from ...controller.tasks.spec import RATE
 from ...drivers.bridge.emulator import BridgeEmulator
 from ...drivers.catalog import open_driver, sleep_a_tick
 from ..local_robot import LocalRobot
+from ..subcommand import serving
 from ..teacher import Teacher
 from .options import Options
 from .skills import repeat_lessons, teach_a_session
@@ -135,13 +134,6 @@ def _weave(tick: int) -> tuple[float, float]:
     return 0.3, 0.1 * math.cos(tick / 10)
 
 
-@contextmanager
-def _emulated_base() -> Iterator[str]:
+def _emulated_base() -> AbstractContextManager[str]:
     """In a process of its own, so that the simulator is not counted as on board."""
-    command = [sys.executable, "-P", "-m", "pacenote.tools", "emulate", "bridge", "--world", WORLD]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as base:
-        try:
-            assert base.stdout
-            yield base.stdout.readline().strip()
-        finally:
-            base.terminate()
+    return serving("emulate", "bridge", "--world", WORLD)

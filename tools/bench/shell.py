@@ -2,7 +2,6 @@
 
 import resource
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ import numpy as np
 from ...drivers.sim.circuits import default_track
 from ..local_robot import LocalRobot
 from ..scripted.coaching import demonstrate_primitives
+from ..subcommand import PACENOTE
 from ..teacher import Teacher
 from .options import Options
 from .skills import repeat_lessons, teach_a_session
@@ -55,7 +55,7 @@ def on_a_skill(skill: Path) -> Iterator[Row]:
 
 
 def _run(*arguments: str | Path) -> Row:
-    command = [sys.executable, "-P", "-m", "pacenote.tools", *arguments]
+    command = [*PACENOTE, *arguments]
     start, used = time.perf_counter(), _childrens_cpu()
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     seconds = time.perf_counter() - start

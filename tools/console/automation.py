@@ -1,17 +1,15 @@
 """The console in a headless Chromium, for its tests and its benchmark. Needs Playwright."""
 
 import shutil
-import subprocess
-import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..subcommand import serving
+
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Page
-
-TOOLS = str(__package__).rpartition(".")[0]
 
 
 def find_chromium() -> str | None:
@@ -30,18 +28,9 @@ def headless_chromium() -> Iterator["Browser"]:
             yield browser
 
 
-@contextmanager
-def running_console(robot: str, key: Path) -> Iterator[str]:
+def running_console(robot: str, key: Path) -> AbstractContextManager[str]:
     """Run `pacenote teach`, and give its URL."""
-    command = [sys.executable, "-P", "-m", TOOLS, "teach", robot, f"--key={key}", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout
-            if not (line := process.stdout.readline()):
-                raise OSError(f"the console for {robot} did not start")
-            yield line.split()[-1]
-        finally:
-            process.terminate()
+    return serving("teach", robot, f"--key={key}", "--no-browser")
 
 
 def open_console(page: "Page", url: str) -> None:
