@@ -16,10 +16,9 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from ...fastcore import VECTOR_PATH
 from .options import Options
 
-# Each is a module of this package whose `cases` yields `timing.Row`s. The sized take `Options`.
+# Each is a module of this package whose `cases(options)` yields `timing.Row`s.
 CORE = ["index", "lazy", "sogp", "lwpr", "endurance"]
-SIZED = [*CORE, "robot", "realtime", "memory", "shell"]
-SUBJECTS = [*SIZED, "drivers", "console", "logs"]
+SUBJECTS = [*CORE, "robot", "realtime", "memory", "shell", "drivers", "console", "logs"]
 
 
 def run(only: list[str], options: Options) -> dict[str, Any]:
@@ -34,7 +33,7 @@ def run(only: list[str], options: Options) -> dict[str, Any]:
     with threadpool_limits(1):
         for subject, module in modules.items():
             print(f"Timing {subject}...", file=sys.stderr)
-            cases = module.cases(options) if subject in SIZED else module.cases()
+            cases = module.cases(options)
             rows += [{"subject": subject, **asdict(row), "ratio": row.ratio} for row in cases]
     return {"machine": describe_machine(), "rows": rows, "summary": summarize(rows)}
 

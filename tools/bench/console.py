@@ -23,6 +23,7 @@ from ...drivers.sim.racetrack import Racetrack
 from ..console.automation import find_chromium, headless_chromium, open_console, running_console
 from ..local_robot import LocalRobot
 from . import data
+from .options import Options
 from .timing import Row
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ PAN_FRAMES = """async ([x, y]) => {
 }"""
 
 
-def cases() -> Iterator[Row]:
+def cases(options: Options) -> Iterator[Row]:
     if not (find_spec("playwright") and find_chromium()):
         print(
             "Skipping the console, which needs Playwright, and chromium on PATH.", file=sys.stderr

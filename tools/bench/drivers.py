@@ -19,6 +19,7 @@ from ...drivers.ground import TICK
 from ...drivers.interface import Driver
 from ...drivers.rmp.emulator import RmpEmulator
 from ...drivers.rmp_udp.emulator import RmpUdpEmulator
+from .options import Options
 from .timing import Row
 
 GUARDED = {"rmp": RmpEmulator, "rmp-udp": RmpUdpEmulator, "aibo": AiboEmulator}
@@ -32,7 +33,7 @@ STOPS = 4
 PATIENCE = 20.0  # s
 
 
-def cases() -> Iterator[Row]:
+def cases(options: Options) -> Iterator[Row]:
     for name, build in EMULATORS.items():
         with build() as emulator:
             costs = tick_costs(emulator)

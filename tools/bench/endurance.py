@@ -2,7 +2,7 @@
 
 import tracemalloc
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -77,4 +77,4 @@ def cases(options: Options) -> Iterator[Row]:
                 f"itself after {EARLY:,}": (partial(tick, early, out), fresh),
             },
         )
-        yield Row(timed.case, timed.seconds, timed.peers, note)
+        yield replace(timed, note=note)

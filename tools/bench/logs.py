@@ -13,6 +13,7 @@ import numpy as np
 
 from ..logs.importing import import_log
 from ..logs.reading import Log
+from .options import Options
 from .timing import OURS, Row
 
 INPUTS = 24
@@ -20,7 +21,7 @@ DISTINCT = 10_000  # rows, repeated to make a long log
 TRIES = 2
 
 
-def cases() -> Iterator[Row]:
+def cases(options: Options) -> Iterator[Row]:
     values = np.random.default_rng(0).uniform(0, 5, (DISTINCT, INPUTS + 1)).round(3)
     header = ",".join([*(f"S{i + 1}" for i in range(INPUTS)), "output"]) + "\n"
     body = "".join(",".join(map(str, row)) + "\n" for row in values.tolist())
