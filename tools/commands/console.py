@@ -1,6 +1,6 @@
 """Start a simulated robot and open the console on it."""
 
-from argparse import ArgumentParser, Namespace
+import argparse
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +8,12 @@ import numpy as np
 from ..console.server import serve
 from ..local_robot import LocalRobot
 from ..teacher import Teacher
+from .options import add_no_browser
 
 RUN_UP, FIRST_DRIVE = 8.0, 40.0  # m
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "skill",
         nargs="?",
@@ -25,17 +26,17 @@ def configure(parser: ArgumentParser) -> None:
         "--driver", default="sim:racetrack", metavar="SPEC", help="default: %(default)s"
     )
     parser.add_argument("--task", metavar="NAME_OR_FILE", help="default: as for `pacenote robot`")
-    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    add_no_browser(parser)
 
 
-def run(arguments: Namespace) -> None:
-    if not arguments.driver.startswith("sim:"):
+def run(args: argparse.Namespace) -> None:
+    if not args.driver.startswith("sim:"):
         raise ValueError("this is for simulators; for a real robot use `robot`, then `teach`")
-    options = (f"--task={arguments.task}",) if arguments.task else ()
-    with LocalRobot(arguments.skill, arguments.driver, options=options) as robot:
+    options = (f"--task={args.task}",) if args.task else ()
+    with LocalRobot(args.skill, args.driver, options=options) as robot:
         with Teacher(robot.address, robot.key) as teacher:
             _stand_before_bends(teacher)
-        serve(robot.address, robot.key, browser=not arguments.no_browser)
+        serve(robot.address, robot.key, browser=not args.no_browser)
 
 
 def _stand_before_bends(teacher: Teacher) -> None:

@@ -3,8 +3,8 @@
 On the robot, `pacenote pair` shows a code. On the laptop, `pacenote pair ROBOT` asks for it.
 """
 
+import argparse
 import sys
-from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ...controller.link.keys import default_key_path, ensure_key, write_key
@@ -13,16 +13,16 @@ from ..console.pairing import code_to_key, key_to_code, paired_key_path
 MAX_INPUT = 1000  # characters
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("robot", nargs="?", metavar="ROBOT", help="on the laptop: HOST[:PORT]")
     parser.add_argument("--key", type=Path, metavar="FILE", help="the key to show, or to write")
 
 
-def run(arguments: Namespace) -> None:
-    if arguments.robot is None:
-        _show(arguments.key or default_key_path())
+def run(args: argparse.Namespace) -> None:
+    if args.robot is None:
+        _show(args.key or default_key_path())
     else:
-        _take(arguments.robot, arguments.key)
+        _take(args.robot, args.key)
 
 
 def _show(path: Path) -> None:

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from ...controller.supervisor.reviewer import reviewing
 from ..console.server import serve
+from .options import add_no_browser
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("skill", metavar="SKILL", type=Path, help="as `pacenote pull` made it")
-    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    add_no_browser(parser)
 
 
 def run(args: argparse.Namespace) -> None:

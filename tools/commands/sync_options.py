@@ -9,11 +9,11 @@ from pathlib import Path
 from ..sync import Progress, Transfer
 from ..teacher import Teacher
 from .options import add_json
-from .robot_key import known_key
+from .robot_key import add_key, key_for
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--key", type=Path, metavar="FILE", help="default: from `pacenote pair`")
+    add_key(parser)
     add_json(parser)
 
 
@@ -21,7 +21,7 @@ def carry_out(
     move: Callable[[Teacher, Path, Progress], Transfer], args: argparse.Namespace, left: str
 ) -> None:
     """`left` is what to say of the lessons that only the receiver has."""
-    with Teacher(args.robot, args.key or known_key(args.robot)) as teacher:
+    with Teacher(args.robot, key_for(args.robot, args.key)) as teacher:
         done = move(teacher, args.skill, _show)
     if args.json:
         print(json.dumps(vars(done)))

@@ -1,18 +1,17 @@
 """Open the console in a browser: drive a robot, watch it practise and coach it."""
 
-from argparse import ArgumentParser, Namespace
-from pathlib import Path
+import argparse
 
 from ..console.server import serve
-from .robot_key import known_key
+from .options import add_no_browser
+from .robot_key import add_key, key_for
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("robot", metavar="ROBOT", help="HOST[:PORT]")
-    parser.add_argument("--key", type=Path, metavar="FILE", help="default: from `pacenote pair`")
-    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    add_key(parser)
+    add_no_browser(parser)
 
 
-def run(arguments: Namespace) -> None:
-    robot = arguments.robot
-    serve(robot, arguments.key or known_key(robot), browser=not arguments.no_browser)
+def run(args: argparse.Namespace) -> None:
+    serve(args.robot, key_for(args.robot, args.key), browser=not args.no_browser)
