@@ -39,7 +39,6 @@ class Connection:
                 raise LinkError(f"cannot reach a robot at {self._name}: {reason}") from error
             self._sockets = sockets.pop_all()
         self.session = self._signer.session.hex()
-        self.closed = False
 
     def _shake_hands(self, key: bytes) -> Signer:
         robot_hello, hello = self._read(signing.HELLO.size), signing.make_hello()
@@ -99,7 +98,6 @@ class Connection:
         return decode(newest) if newest else None
 
     def close(self) -> None:
-        self.closed = True
         with suppress(OSError):
             self._tcp.shutdown(socket.SHUT_RDWR)  # wakes a thread that waits for a reply
         self._sockets.close()

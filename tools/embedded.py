@@ -63,10 +63,8 @@ class Skill:
                 skill = parts.enter_context(open_skill(Path(path), self._task))
             elif inputs is not None and actions is not None:
                 spec = _spec(inputs, actions)
-                self._task, skill = (
-                    None,
-                    parts.enter_context(SkillFile(Path(path), (spec, Recipe()))),
-                )
+                skill = parts.enter_context(SkillFile(Path(path), (spec, Recipe())))
+                self._task = None
             else:
                 skill = parts.enter_context(open_existing(Path(path)))
                 self._task = stored_task(skill)

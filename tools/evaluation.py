@@ -61,9 +61,8 @@ def drive_lap(
     for number in count(1):
         seconds, truth = (number - 1) * PERIOD, world.truth
         pilot.tick(number, number * PERIOD)
-        if (
-            not pilot.fault
-        ):  # the simulator stops a crashed robot dead, which is no motion of its own
+        # The simulator stops a crashed robot dead, which is no motion of its own.
+        if not pilot.fault:
             trace.append((seconds, *truth))
             support.append(pilot.prediction.support if pilot.prediction else np.inf)
         if pilot.authority.driver == "nobody":

@@ -26,6 +26,7 @@ from .run import Run
 Sticks = Callable[[m.Telemetry], Sequence[float] | None]
 
 LOCKSTEP_STRIDE = 7  # the most ticks that one heartbeat covers
+STOP_COPIES = 3  # datagrams, since any one may be lost
 PATIENCE = 120.0  # seconds for a reply that may wait on rebuilding the model
 
 
@@ -144,7 +145,7 @@ class Teacher:
     def stop(self, emergency: bool = False) -> None:
         """Stop the robot, whoever drives. An emergency stop holds until `release`."""
         stop = m.Stop(next(self._serials), emergency)
-        for _ in range(3):
+        for _ in range(STOP_COPIES):
             self.send(stop)
         self.ask(stop)
 

@@ -16,13 +16,12 @@ from aiohttp import WSMsgType, web
 
 from ...controller.link import messages as m
 from ...controller.link.signing import VersionError, WrongKeyError
-from ..teacher import PATIENCE, Teacher
+from ..teacher import PATIENCE, STOP_COPIES, Teacher
 from . import wire
 
 SILENCE = 40  # unanswered pulses, about a second of them, after which the link counts as lost
 RETRY = 0.3  # seconds between attempts to reach the robot
 MAX_WAITING = 64  # requests
-STOP_COPIES = 3
 
 
 class Relay:
