@@ -74,6 +74,28 @@ def test_arm_starts_and_stops_it_and_a_restart_moves_nothing(tmp_path):
         assert base.world.rolled == rolled
 
 
+def test_arm_takes_a_goal_in_metres_and_degrees_from_where_the_robot_stands(tmp_path):
+    options = "--task=positioning", "--autonomous"
+    with (
+        LocalRobot(tmp_path / "s", "sim:plane", lockstep=True, options=options) as robot,
+        Teacher(robot.address, robot.key) as teacher,
+    ):
+        teacher.set_goal(2, 1, 1)
+        teacher.demonstrate(lambda now: (0.5, 0.5), seconds=2)
+        x, y, heading = teacher.pulse().pose
+        assert min(x, y, heading) > 0.2  # so the robot's frame is not the map's
+        arm = "arm", "--key", robot.key, "--seconds", 5, "--goal"
+        assert "within 1000 m" in mistake(*arm, 2000, 0, 0)
+        assert teacher.pulse().driver == "nobody"
+
+        done = pacenote(*arm, 1.5, -0.5, 30)
+        assert done.stdout.startswith("Armed"), done.stderr
+        goal, tip = teacher.scenery()["goal"] @ [1, 1j]
+        assert goal == pytest.approx(x + 1j * y + (1.5 - 0.5j) * np.exp(1j * heading), abs=0.01)
+        assert np.angle(tip - goal) == pytest.approx(heading + np.radians(30), abs=0.01)
+        assert teacher.pulse().driver == "policy"
+
+
 def test_a_route_and_its_marks_over_the_link_and_no_run_alone_without_the_mode(tmp_path):
     with (
         LocalRobot(tmp_path / "s", "sim:plane", lockstep=True) as robot,
