@@ -1,7 +1,7 @@
 """Every message of the link, for both ends. docs/link.md describes the bytes."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import msgpack
 
@@ -10,7 +10,7 @@ from ..policy.recipe import LEARNERS, Learner
 from ..records import from_plain, to_plain
 from ..skill.contents import Contents, Page
 from ..skill.parcel import YIELDING
-from ..skill.runs import Lesson, RunInfo
+from ..skill.runs import Driving, Lesson, RunInfo, Who
 from ..tasks.spec import TaskSpec
 
 DEFAULT_PORT = 7460
@@ -73,7 +73,7 @@ class Stop:
 class Telemetry:
     tick: int
     stops: int
-    driver: Literal["nobody", "teacher", "policy"]
+    driver: Who
     owner: str | None  # the session that armed it; None if disarmed or running on its own
     cause: str  # why it last stopped
     emergency: bool
@@ -148,7 +148,7 @@ class Arm:
 
     tick: int
     stops: int
-    driver: Literal["teacher", "policy"]
+    driver: Driving
     seconds: float | None = None
     laps: float | None = None
     teacher: str = ""  # whose lessons the run's will be

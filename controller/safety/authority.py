@@ -1,14 +1,12 @@
 """Who drives: nobody, the teacher or the policy. A pure state machine that counts in ticks."""
 
-from typing import Literal
-
 from ..link.messages import Pulse
-
-Who = Literal["nobody", "teacher", "policy"]
+from ..skill.runs import Who
 
 FRESH_TICKS = 7  # under 250 ms: the age limit of an echo, of a stick and of the last heartbeat
 TAUGHT_TICKS = 3  # a stick held for longer by a failing link is obeyed but not learned
 
+EMERGENCY_STOP = "emergency stop"
 LOST_THE_TEACHER = "lost the teacher"
 
 
@@ -19,7 +17,7 @@ class Authority:
         self.driver: Who = "nobody"
         self.owner: str | None = None  # None while armed: the robot runs with no teacher
         self.emergency = emergency
-        self.cause = "emergency stop" if emergency else "not armed yet"
+        self.cause = EMERGENCY_STOP if emergency else "not armed yet"
         self.tick = 0
         self.stops = 0
         self._heard = 0

@@ -12,8 +12,11 @@ from ..advice.operators import Edit
 from ..tasks.spec import TaskSpec
 
 Ticks = NDArray[np.void]
+Driving = Literal["teacher", "policy"]
+Who = Literal["nobody", Driving]
 
-LAP, TIME_IS_UP, ARRIVED = SUCCESSES = "lap", "time is up", "arrived"  # of a run's outcomes
+LAP, TIME_IS_UP, ARRIVED = "lap", "time is up", "arrived"
+SUCCESSES = LAP, TIME_IS_UP, ARRIVED  # the outcomes of a run that did its job
 SHOWN = "demonstration", "takeover", "import"  # the kinds of lesson in which someone drove
 
 
@@ -50,7 +53,7 @@ def new_id() -> str:
 @dataclass(frozen=True)
 class RunInfo:
     id: str
-    began_with: Literal["teacher", "policy"]
+    began_with: Driving
     started: float  # Unix time by the robot's clock; only ever shown
     low: tuple[float, ...]  # each action's limits during this run, speed cap included
     high: tuple[float, ...]

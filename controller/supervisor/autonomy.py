@@ -54,7 +54,8 @@ class Button:
         if self._down and not was_down:
             idle = authority.driver == "nobody" and not pilot.limiter.moving and self._due is None
             pilot.stop("stopped by the button")
-            self._pressed, self._due = authority.tick if idle and not pilot.fault else None, None
+            self._pressed = authority.tick if idle and not pilot.fault else None
+            self._due = None
         self._down |= was_down and pilot.fault is not None  # a silent base has released nothing
         self._stops = authority.stops
         if self._autonomy:

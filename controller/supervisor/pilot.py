@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Literal, Protocol
+from typing import Protocol
 
 from ...drivers.interface import Driver, Reading, Simulator, Vector
 from ..policy.live import LiveModel
@@ -12,7 +12,7 @@ from ..safety.caution import Patience, pace
 from ..safety.limiter import WALKING_PACE, Limiter
 from ..safety.sensors import SensorCheck
 from ..safety.stop_zone import StopZone
-from ..skill.runs import ARRIVED, LAP, TIME_IS_UP, Control, RunInfo
+from ..skill.runs import ARRIVED, LAP, TIME_IS_UP, Control, Driving, RunInfo
 from ..tasks.spec import RATE
 from ..tasks.task import Task
 from .recorder import Recorder, Sink
@@ -122,7 +122,7 @@ class Pilot:
     def arm(
         self,
         session: str | None,
-        driver: Literal["teacher", "policy"],
+        driver: Driving,
         echo: tuple[int, int],
         seconds: float | None = None,
         laps: float | None = None,

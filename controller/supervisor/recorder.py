@@ -4,14 +4,13 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
 from ...drivers.interface import Vector
 from ..policy.model import Prediction
 from ..skill.file import Chunk
-from ..skill.runs import Control, Lesson, RunInfo, new_id, tick_layout
+from ..skill.runs import Control, Driving, Lesson, RunInfo, new_id, tick_layout
 from ..tasks.task import Task
 
 CHUNK_TICKS = 15  # half a second, so a power cut loses under one
@@ -26,7 +25,7 @@ class Recorder:
         self,
         task: Task,
         sink: Sink,
-        began_with: Literal["teacher", "policy"],
+        began_with: Driving,
         limits: tuple[tuple[float, ...], tuple[float, ...]],
         teacher: str = "",
         on_trial: str = "",

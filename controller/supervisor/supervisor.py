@@ -11,6 +11,7 @@ import numpy as np
 from ...drivers.interface import Placement, Simulator
 from ..link import messages as m
 from ..link.server import LinkServer
+from ..safety.authority import EMERGENCY_STOP
 from ..tasks.spec import PERIOD, RATE
 from .autonomy import Autonomy, Button
 from .closed_desk import ClosedDesk
@@ -52,10 +53,14 @@ class Supervisor:
     def run(self) -> None:
         """Serve until `quit`, then bring the robot to rest."""
         with self._workers, closing(self.link):
-            self._tick(*((1, PERIOD) if self._lockstep else self._pacer.wait()))
+            number, now = (1, PERIOD) if self._lockstep else self._pacer.wait()
+            self._tick(number, now)
             self.link.start(self)
             try:
-                self._wait_in_lockstep() if self._lockstep else self._run_in_real_time()
+                if self._lockstep:
+                    self._wait_in_lockstep()
+                else:
+                    self._run_in_real_time()
             except BaseException:
                 self.pilot.driver.halt()
                 raise
@@ -70,7 +75,7 @@ class Supervisor:
 
     def _run_in_real_time(self) -> None:
         with closing(Watchdog(self.pilot.driver.halt)) as watchdog, closing(Service()) as service:
-            while not (self._quitting and not self.pilot.limiter.moving):
+            while not self._quitting or self.pilot.limiter.moving:
                 self._tick(*self._pacer.wait())
                 watchdog.feed()
                 service.feed(self.pilot)
@@ -122,7 +127,7 @@ class Supervisor:
 
     def stop(self, emergency: bool) -> None:
         with self._lock:
-            self.pilot.stop("emergency stop" if emergency else "stopped by the teacher", emergency)
+            self.pilot.stop(EMERGENCY_STOP if emergency else "stopped by the teacher", emergency)
         self._latch.set(self.pilot.authority.emergency)
 
     def leave(self, session: str) -> None:
