@@ -130,6 +130,10 @@ def moves_the_goal(edits: Iterable[Edit]) -> bool:
     return any(edit.form == "goal" for edit in edits)
 
 
+def is_fit_name(name: str) -> bool:
+    return bool(name.strip()) and len(name) <= MAX_NAME and name.isprintable()
+
+
 def _check_parameter(name: str, parameter: str, known: Iterable[str]) -> None:
     if parameter not in known:
         choices = " or ".join(map(repr, known))
@@ -138,7 +142,7 @@ def _check_parameter(name: str, parameter: str, known: Iterable[str]) -> None:
 
 def _check_shape(operator: Operator) -> None:
     for name in (operator.name, *operator.parameters):
-        if not (name.strip() and len(name) <= MAX_NAME and name.isprintable()):
+        if not is_fit_name(name):
             raise ValueError(f"a name needs 1 to {MAX_NAME} printable characters")
     if not operator.children:
         raise ValueError(f"operator '{operator.name}' needs at least one child")

@@ -1,5 +1,6 @@
 """The task that a declaration describes, on one robot."""
 
+import math
 from collections import Counter
 from dataclasses import replace
 
@@ -14,15 +15,17 @@ from ..advice.operators import (
     WAS_THE_GOAL,
     Operator,
     Operators,
+    is_fit_name,
 )
 from .actions import declared_actions
-from .declaration import Declaration, InputEntry, hint, under
-from .inputs import Facts, Inputs
+from .declaration import Declaration, InputEntry, under
+from .inputs import Facts, Inputs, no_such_sensor
+from .lane import seen_points
 from .locator import Locator
 from .positioning import FEATURES as GOAL_FEATURES
-from .positioning import TURNING, held_on, would_rest_on
+from .positioning import held_on, stands_still, would_rest_on
 from .spec import RATE, Feature, TaskSpec
-from .task import STANDING_SPEED, Lines, Site, Task
+from .task import Lines, Site, Task
 
 MAX_FEATURES = 512
 MAX_ACTIONS = 64
@@ -38,7 +41,8 @@ class DeclaredTask(Task):
     blindness = "an input has no value"
 
     def __init__(self, declaration: Declaration, body: Body, site: Site | None = None) -> None:
-        super().__init__(body, site := site or Site())
+        site = site or Site()
+        super().__init__(body, site)
         _check_outline(declaration)
         self.declaration = declaration
         actions = declared_actions(declaration, body)
@@ -106,13 +110,12 @@ class DeclaredTask(Task):
     def pose(self, sensors: Vector) -> list[float]:
         if self.locator:
             return super().pose(sensors)
-        values = [x if x == x else 0.0 for x in sensors[self._pose_columns].tolist()]
+        values = [0.0 if math.isnan(x) else x for x in sensors[self._pose_columns].tolist()]
         return values + [0.0] * (3 - len(values))
 
     def scan(self, sensors: Vector) -> Vector:
         if (borders := self.body.slots.get("borders")) and not len(sensors[borders]) % 2:
-            points = sensors[borders].reshape(-1, 2)
-            return points[np.isfinite(points[:, 0])]
+            return seen_points(sensors[borders])
         return super().scan(sensors)
 
     def scenery(self, world: Lines) -> Lines:
@@ -128,8 +131,7 @@ class DeclaredTask(Task):
     def is_stuck(self, sensors: Vector) -> bool:
         if self.declaration.may_wait or not self._drives:
             return False
-        speed, turn = abs(sensors[self._speeds]).tolist()
-        return speed < STANDING_SPEED / 2 and turn < TURNING / 2
+        return stands_still(*sensors[self._speeds].tolist())
 
     def permitted(self, action: list[float]) -> list[float]:
         return held_on(self.locator and self.locator.goal, self.spec, action)
@@ -148,7 +150,7 @@ class DeclaredTask(Task):
             slot = slots.get("pose", slice(0, min(self.body.width, 2)))
             return list(range(slot.start, slot.stop))[:3]
         for name in set(names) - slots.keys():
-            raise ValueError(f"the robot has no sensor {name!r:.40}; {hint(name, slots)}")
+            raise no_such_sensor(name, self.body)
         columns = [i for name in names for i in range(slots[name].start, slots[name].stop)]
         if len(columns) not in (2, 3):
             raise ValueError("its sensors must hold x and y, and may hold a heading")
@@ -168,7 +170,7 @@ def _check_outline(declaration: Declaration) -> None:
         "labels": [label for each in declaration.actions for label in each.labels],
     }
     for key, name in [(kind, each) for kind in names for each in names[kind]]:
-        if not (name.strip() and len(name) <= MAX_NAME and name.isprintable()):
+        if not is_fit_name(name):
             raise ValueError(f"{key}: {name!r:.40} is not 1 to {MAX_NAME} printable characters")
     if declaration.rate is not None and not 0.01 <= declaration.rate <= RATE:
         raise ValueError(f"rate must be from 0.01 to {RATE} a second; the robot ticks at {RATE}")

@@ -13,14 +13,14 @@ from ...drivers.interface import Body, Sensor, Vector
 from .actions import check_range, check_unit, flips
 from .declaration import InputEntry, as_spelled, hint
 from .driving import SPEEDS_EMPHASIS
-from .lane import LANE_FEATURES, WIDEST, lane_shape
+from .lane import LANE_FEATURES, WIDEST, lane_shape, midpoints
 from .locator import seen_from
 from .positioning import FEATURES as GOAL_FEATURES
 from .positioning import goal_features
 from .spec import Action, Feature
 
 MAX_SECTORS = 128
-POWERS = np.arange(3, -1, -1)
+POWERS = np.arange(3, -1, -1)  # of x, in the border's cubic
 
 
 class Facts(NamedTuple):
@@ -172,19 +172,18 @@ class Inputs:
         if sensor.size % 4:
             raise ValueError(f"source: {sensor.name} must hold left x, y, right x, y for each pair")
         slot = self.body.slots[sensor.name]
-
-        def middles(facts: Facts) -> np.ndarray:
-            borders = np.ascontiguousarray(facts.sensors[:, slot]).view(np.complex128)
-            return (borders[:, ::2] + borders[:, 1::2]) * 0.5
-
-        return middles
+        return lambda facts: midpoints(facts.sensors[:, slot])
 
     def _source(self, name: str) -> Sensor:
         spelled = as_spelled(name, self.body.slots)
         for sensor in self.body.sensors:
             if sensor.name == spelled:
                 return sensor
-        raise ValueError(f"the robot has no sensor {name!r:.40}; {hint(name, self.body.slots)}")
+        raise no_such_sensor(name, self.body)
+
+
+def no_such_sensor(name: str, body: Body) -> ValueError:
+    return ValueError(f"the robot has no sensor {name!r:.40}; {hint(name, body.slots)}")
 
 
 def _edges(degrees: list[float], count: int) -> Vector:

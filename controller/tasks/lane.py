@@ -8,6 +8,9 @@ import math
 from cmath import phase, rect
 from itertools import pairwise
 
+import numpy as np
+
+from ...drivers.interface import Vector
 from .spec import Feature
 
 LOOKAHEADS = (1.0, 2.0, 3.0)  # m along the lane
@@ -19,6 +22,18 @@ LANE_FEATURES = (
     Feature("lane offset", "m", -WIDEST, WIDEST, flips=True),
     *(Feature(f"bearing at {s:g} m", "rad", -math.pi, math.pi, flips=True) for s in LOOKAHEADS),
 )
+
+
+def midpoints(borders: Vector) -> np.ndarray:
+    """As x + iy, from one reading of left x, y, right x, y for each pair, or from rows of them."""
+    points = np.ascontiguousarray(borders).view(np.complex128)
+    return (points[..., ::2] + points[..., 1::2]) * 0.5
+
+
+def seen_points(borders: Vector) -> Vector:
+    """One reading's points as rows of x, y, less those that are missing."""
+    points = borders.reshape(-1, 2)
+    return points[np.isfinite(points[:, 0])]
 
 
 def lane_shape(middle: list[complex]) -> list[float] | None:

@@ -59,6 +59,11 @@ def held_on(goal: Pose | None, task: TaskSpec, action: list[float]) -> list[floa
     ]
 
 
+def stands_still(speed: float, turn: float) -> bool:
+    """Creeping up to a goal, or turning on the spot, is not standing still."""
+    return abs(speed) < STANDING_SPEED / 2 and abs(turn) < TURNING / 2
+
+
 def would_rest_on(goal: Pose | None, body: Body, sensors: Vector) -> bool:
     """Whether braking now would leave the robot on a goal, given in its own frame."""
     if goal is None or abs(goal.position) > 2 * TOLERANCE:
@@ -89,8 +94,7 @@ class PositioningTask(DrivingTask):
         return held_on(self._locator.goal, self.spec, action)
 
     def is_stuck(self, sensors: Vector) -> bool:
-        speed, turn = abs(self.with_speeds(sensors, ())).tolist()
-        return speed < STANDING_SPEED / 2 and turn < TURNING / 2
+        return stands_still(*self.with_speeds(sensors, ()).tolist())
 
     def has_arrived(self, sensors: Vector) -> bool:
         return would_rest_on(self._locator.goal, self.body, sensors)

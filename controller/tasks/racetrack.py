@@ -1,11 +1,9 @@
 """Drive along a lane of which the robot sees only border points (Argall et al., section 5)."""
 
-import numpy as np
-
 from ...drivers.interface import Body, Vector
 from ...drivers.sim.track_file import read_track
 from .driving import LaneTask
-from .lane import LaneMemory
+from .lane import LaneMemory, midpoints, seen_points
 from .mapped import MappedTask
 from .task import Site, Task
 
@@ -37,14 +35,12 @@ class RacetrackTask(LaneTask):
         self._memory = LaneMemory()
 
     def observe(self, sensors: Vector) -> Vector | None:
-        borders = sensors[self._borders].view(np.complex128)
-        middle = ((borders[::2] + borders[1::2]) * 0.5).tolist()
+        middle = midpoints(sensors[self._borders]).tolist()
         seen = [point for point in middle if point == point]  # not NaN
         return self.lane_observation(sensors, self._memory.complete(seen, *self.pose(sensors)))
 
     def scan(self, sensors: Vector) -> Vector:
-        points = sensors[self._borders].reshape(-1, 2)
-        return points[np.isfinite(points[:, 0])]
+        return seen_points(sensors[self._borders])
 
     def laps(self, sensors: Vector) -> float | None:
         return None if self._progress is None else float(sensors[self._progress.start])
