@@ -300,12 +300,13 @@ class SkillFile:
                     runs[run.id] = run if fits else replace(run, number=newest)
                     taken.add(runs[run.id].number)
             lessons = {x.id: self._lessons[x.id] for x in leader.lessons} | self._lessons
+            in_order = sorted(runs.values(), key=lambda run: run.number)
             if runs != self._runs:  # a stored point remembers its run by number
                 snapshot_path(self.path).unlink(missing_ok=True)
             with self._transaction():
                 self._run_table.clear()
                 self._lesson_table.clear()
-                self._run_table.put(dict(sorted(runs.items(), key=lambda item: item[1].number)))
+                self._run_table.put({run.id: run for run in in_order})
                 self._lesson_table.put(lessons)
             self._load()
             self.revision += 1
