@@ -31,7 +31,7 @@ def drafted(path: Path, contents: Contents) -> Iterator[SkillFile]:
         yield skill
     if path.exists():
         raise FileExistsError(f"{path} appeared meanwhile, and is unchanged")
-    _remove(path)  # a deleted skill's log would be replayed into the new one
+    remove_skill(path)  # a deleted skill's log would be replayed into the new one
     skill.path.rename(path)
     discard_draft(path)
 
@@ -41,10 +41,10 @@ def draft_path(path: Path) -> Path:
 
 
 def discard_draft(path: Path) -> None:
-    _remove(draft_path(path))
+    remove_skill(draft_path(path))
 
 
-def _remove(path: Path) -> None:
+def remove_skill(path: Path) -> None:
     for ending in ("", "-wal", "-shm", "-journal", "-lock"):
         Path(f"{path}{ending}").unlink(missing_ok=True)
     snapshot_path(path).unlink(missing_ok=True)

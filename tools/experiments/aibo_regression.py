@@ -7,8 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from ...controller.arrays import Rows
 from ...controller.policy.frames import answered, demonstrated
-from ...controller.policy.model import Model, Rows
+from ...controller.policy.model import Model
 from ...controller.policy.recipe import LEARNERS
 from ...controller.safety.caution import NO_SUPPORT
 from ...controller.skill.runs import Ticks, tick_layout

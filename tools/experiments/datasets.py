@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...controller.advice.editing import advised_actions
 from ...controller.policy.frames import demonstrated, observed
+from ...controller.policy.learning import RUN_SHIFT
 from ...controller.skill.file import SkillFile
 from ...controller.skill.runs import SHOWN, Lesson
 from ...drivers.interface import Vector
@@ -35,7 +36,7 @@ def frames_of(skill: SkillFile, lesson: Lesson) -> Frames:
     run, ticks = skill.run(lesson.run), skill.ticks(lesson.run, lesson.start, lesson.stop)
     kept = demonstrated(skill.task, ticks) if lesson.kind in SHOWN else observed(ticks)
     actions = advised_actions(skill.task, run, ticks, lesson.edits)
-    times = (run.number << 32) + lesson.start + np.flatnonzero(kept)
+    times = (run.number << RUN_SHIFT) + lesson.start + np.flatnonzero(kept)
     return Frames(ticks["observation"][kept].astype(np.float64), actions[kept], times)
 
 

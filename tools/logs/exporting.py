@@ -8,6 +8,7 @@ import numpy as np
 
 from ...controller.advice.editing import advised_observations
 from ...controller.policy.frames import answered, with_mirror
+from ...controller.policy.learning import RUN_SHIFT
 from ...controller.policy.model import Model
 from ...controller.policy.trainer import Trainer
 from ...controller.skill.file import SkillFile
@@ -70,7 +71,7 @@ def _unwarped(skill: SkillFile, model: Model, ids: np.ndarray) -> np.ndarray:
         return np.empty((0, len(task.features)))
     tags = model.points.tags_at(ids)
     for lesson in skill.lessons():
-        frames = tags - (skill.run(lesson.run).number << 32) - lesson.start
+        frames = tags - (skill.run(lesson.run).number << RUN_SHIFT) - lesson.start
         frames = np.unique(frames[(frames >= 0) & (frames < lesson.stop - lesson.start)])
         if len(frames) and not lesson.undone:
             ticks = skill.ticks(lesson.run, lesson.start, lesson.stop)

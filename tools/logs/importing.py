@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...controller.policy.recipe import Learner, Recipe
-from ...controller.skill.copies import open_existing
+from ...controller.skill.copies import open_existing, remove_skill
 from ...controller.skill.file import Chunk, SkillFile
 from ...controller.skill.fitting import open_skill
 from ...controller.skill.runs import Lesson, RunInfo, new_id
@@ -62,8 +62,7 @@ def _found_skill(path: Path, samples: Samples, recipe: Recipe) -> Lesson:
     except BlockingIOError:  # a robot has just made it
         raise
     except BaseException:
-        for ending in ("", "-wal", "-shm", "-journal", "-lock"):
-            Path(f"{path}{ending}").unlink(missing_ok=True)
+        remove_skill(path)
         raise
 
 
