@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from .ground import TICK
 from .interface import Driver
 
 Pause = Callable[[], float]
@@ -53,7 +54,7 @@ DRIVERS: dict[str, tuple[str, dict[str, Callable[[str], Any]]]] = {
 
 
 def sleep_a_tick() -> float:
-    time.sleep(1 / 30)
+    time.sleep(TICK)
     return time.monotonic()
 
 

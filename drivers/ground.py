@@ -11,14 +11,18 @@ SLACK = 0.03  # m and rad: rounding, and the sway of a balancing base
 MAX_GAP = 0.25  # s between readings over which the path is still known
 
 
+def odometry_sensors(period: float) -> tuple[Sensor, ...]:
+    return (
+        Sensor("speed", "m/s", period, low=-MAX_SPEED, high=MAX_SPEED),
+        Sensor("turn", "rad/s", period, low=-MAX_TURN, high=MAX_TURN),
+        Sensor("pose", "m, m, rad", period, size=3),
+    )
+
+
 def ground_body(name: str, speed: float, turn: float, acceleration: float = 2.0) -> Body:
     return Body(
         name,
-        sensors=(
-            Sensor("speed", "m/s", TICK, low=-MAX_SPEED, high=MAX_SPEED),
-            Sensor("turn", "rad/s", TICK, low=-MAX_TURN, high=MAX_TURN),
-            Sensor("pose", "m, m, rad", TICK, size=3),
-        ),
+        sensors=odometry_sensors(TICK),
         actuators=(
             Actuator("speed", "m/s", -speed, speed, max_change=acceleration),
             Actuator("turn", "rad/s", -turn, turn, max_change=4.0),

@@ -1,6 +1,6 @@
 """The channels of a base with odometry and one laser, as the ROS 2 node declares them."""
 
-from .ground import MAX_SPEED, MAX_TURN
+from .ground import odometry_sensors
 from .interface import Actuator, Body, Laser, Sensor
 
 
@@ -14,9 +14,7 @@ def laser_body(
     scan_period: float = 0.2,
 ) -> Body:
     sensors = (
-        Sensor("speed", "m/s", odometry_period, low=-MAX_SPEED, high=MAX_SPEED),
-        Sensor("turn", "rad/s", odometry_period, low=-MAX_TURN, high=MAX_TURN),
-        Sensor("pose", "m, m, rad", odometry_period, size=3),
+        *odometry_sensors(odometry_period),
         Sensor("laser", "m", scan_period, beams, gaps=True, laser=laser),
     )
     actuators = (

@@ -44,9 +44,8 @@ class Bridge(RealDriver):
         self._start_over()
 
     def _start_over(self) -> None:
-        self._session = secrets.randbits(
-            32
-        )  # new each time, so that old replies cannot be replayed
+        # New each time, so that old replies cannot be replayed.
+        self._session = secrets.randbits(32)
         self._introduced = False
         self._greeted, self._until = inf, 0
 

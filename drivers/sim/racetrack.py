@@ -8,11 +8,11 @@ from numbers import Real
 
 import numpy as np
 
+from ..ground import TICK, approach, clip
 from ..interface import Actuator, Body, Placement, Reading, Sensor, Simulator, Vector
 from .border_sensor import PAIRS, BorderSensor
 from .track import Track, as_rows
 
-TICK = 1 / 30  # s
 SPEED = Actuator("speed", "m/s", 0.0, 4.0, max_change=3.0)
 TURN = Actuator("turn", "rad/s", -3.0, 3.0, max_change=6.0)
 ROBOT_RADIUS = 0.15  # m
@@ -142,7 +142,7 @@ class Racetrack(Simulator):
 
     def _stand_at(self, along: float) -> None:
         track = self._track
-        self._along = along if track.closed else min(max(along, 0.0), track.length)
+        self._along = along if track.closed else clip(along, 0.0, track.length)
         self._position = complex(*track.position(self._along))
         self._heading = remainder(float(track.heading(self._along)), tau)
         self._speed = self._turn = 0.0
@@ -164,17 +164,12 @@ class Racetrack(Simulator):
 
         track = self._track
         self._along, offset = track.locate(position.real, position.imag, self._along)
-        along = self._along % track.length if track.closed else _clip(self._along, 0, track.length)
+        along = self._along % track.length if track.closed else clip(self._along, 0, track.length)
         sample = round(along / track.spacing)
         if not -self._room_right[sample] <= offset <= self._room_left[sample]:
             self._off_track = True
             self._speed = self._turn = 0.0
 
 
-def _clip(value: float, low: float, high: float) -> float:
-    return low if value < low else high if value > high else value
-
-
 def _approach(value: float, asked: float, actuator: Actuator) -> float:
-    step = actuator.max_change * TICK
-    return _clip(_clip(asked, actuator.low, actuator.high), value - step, value + step)
+    return approach(value, clip(asked, actuator.low, actuator.high), actuator.max_change * TICK)
