@@ -1,6 +1,6 @@
 // Every key that is not held to drive.
 
-import { applyAdvice, redoLast, undoLast } from "./coach/advice.js";
+import { applyAdvice } from "./coach/advice.js";
 import { chooseByNumber } from "./coach/operators.js";
 import { toggleReplay } from "./coach/replay.js";
 import { selectAll, selectNext, stepSelection } from "./coach/selection.js";
@@ -8,6 +8,7 @@ import { beginTag, endTag } from "./coach/tags.js";
 import { holdKey, releaseKey } from "./drive/keyboard.js";
 import { driveMyself, letItDrive, pulse, stop } from "./drive/pilot.js";
 import { positions, throwSwitch } from "./drive/switches.js";
+import { redoLast, undoLast } from "./lessons.js";
 import { fitView, nextColouring } from "./map/map.js";
 import { notify } from "./notices.js";
 import { set, state } from "./store.js";

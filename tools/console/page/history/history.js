@@ -1,7 +1,7 @@
 // Every run, newest first, each with its lessons.
 
-import { redoLast, setUndone, undoLast } from "../coach/advice.js";
 import { $, el, fill } from "../dom.js";
+import { redoLast, setUndone, undoLast } from "../lessons.js";
 import { set, show, state } from "../store.js";
 import { compareWith, openRun } from "../sync.js";
 import { onGround } from "../task.js";

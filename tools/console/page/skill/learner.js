@@ -1,7 +1,7 @@
 // Which learner derives the model from the lessons.
 
-import { deliver } from "../coach/advice.js";
 import { $, el, fill, write } from "../dom.js";
+import { deliver } from "../lessons.js";
 import { notify } from "../notices.js";
 import { percent } from "../numbers.js";
 import { set, show, state } from "../store.js";

@@ -1,7 +1,7 @@
 // Other skills as parts of this one.
 
-import { deliver } from "../coach/advice.js";
 import { $, el, fill } from "../dom.js";
+import { deliver } from "../lessons.js";
 import { ask, oneAtATime } from "../link.js";
 import { notify } from "../notices.js";
 import { primitiveShade, swatch } from "../palette.js";

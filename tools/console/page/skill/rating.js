@@ -1,7 +1,7 @@
 // How the run on show went. From these ratings the robot learns which sources to trust.
 
-import { deliver } from "../coach/advice.js";
 import { $, el, fill, write } from "../dom.js";
+import { deliver } from "../lessons.js";
 import { notify } from "../notices.js";
 import { percent } from "../numbers.js";
 import { POLICY } from "../run.js";
