@@ -27,7 +27,7 @@ function stretches(run, reason, test, stride = 1) {
   return longest.slice(0, MOST).sort((a, b) => a.start - b.start);
 }
 
-export function fromTicks(run) {
+function fromTicks(run) {
   const last = run.length - 1;
   const failed = run.control[last] === POLICY && !NO_FAILURE.test(run.info.outcome);
   const failure = {
@@ -39,7 +39,7 @@ export function fromTicks(run) {
 }
 
 /** Whether some of these lessons push one action up and others push it down. */
-export function disagree(lessons) {
+function disagree(lessons) {
   const pushes = new Map();
   for (const lesson of lessons) {
     for (const { action, form, amount } of lesson.edits) {

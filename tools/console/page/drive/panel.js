@@ -2,6 +2,7 @@
 
 import { confidence } from "../confidence.js";
 import { $, el, fill, kbd, numberKey, picker, write } from "../dom.js";
+import { percent } from "../numbers.js";
 import { set, show, state, watch } from "../store.js";
 import { actionIndex, canDrive, isSwitch, mayDrive, onGround } from "../task.js";
 import { sentence, spaced } from "../words.js";
@@ -142,7 +143,7 @@ export function startDrivePanel() {
     $("teach").checked = teach;
     $("pace").value = pace;
     const speed = canDrive() && pace * robot.high[actionIndex("speed")];
-    write($("pace-value"), speed ? `${speed.toFixed(1)} m/s` : `${Math.round(100 * pace)}%`);
+    write($("pace-value"), speed ? `${speed.toFixed(1)} m/s` : percent(pace));
     write($("pad"), pad ?? "None found. Plug one in and press a button.");
     $("pad-keys").hidden = !pad;
   });
