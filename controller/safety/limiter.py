@@ -32,7 +32,7 @@ class Limiter:
             (index, *_steps(action, self._actuators[index].max_change))
             for index, action in zip(self._driven, task.actions, strict=True)
         ]
-        caps = [speed_cap if speed_cap and a.name == "speed" else math.inf for a in task.actions]
+        caps = [speed_cap if speed_cap and _is_a_speed(a) else math.inf for a in task.actions]
         self.low = tuple(max(a.low, -cap) for a, cap in zip(task.actions, caps, strict=True))
         self.high = tuple(min(a.high, cap) for a, cap in zip(task.actions, caps, strict=True))
         self._command = [min(max(0.0, each.low), each.high) for each in self._actuators]
@@ -91,3 +91,8 @@ class Limiter:
                 self._command[index] = min(max(measured, min(last, 0.0)), max(last, 0.0))
             elif slot:
                 self._command[index] = min(max(measured, actuator.low), actuator.high)
+
+
+def _is_a_speed(action: Action) -> bool:
+    """A sideways walk and a single wheel's speed count too."""
+    return action.name == "speed" or (action.kind == "rate" and action.unit == "m/s")
