@@ -39,6 +39,7 @@ class Aibo(RealDriver):
         self._colours = codec.COLOURS[ball], codec.COLOURS["yellow"]
         self._camera_clock = BaseClock()
         self._frozen_by_hand = False
+        self._freeze_is_ours = True  # or the robot's own, since it boots frozen
         self._reset(-inf)
 
     def _reset(self, now: float) -> None:
@@ -55,6 +56,11 @@ class Aibo(RealDriver):
 
     def _start_over(self) -> None:
         """A short silence is only Wi-Fi, and a reboot shows as broken connections."""
+
+    def _rebooted(self, now: float) -> None:
+        super()._rebooted(now)
+        if self._handshake and self._clock.step < 0:  # and not merely late
+            self._frozen_by_hand, self._freeze_is_ours = False, True
 
     def _connect(self) -> None:
         """Left to the handshake."""
@@ -85,7 +91,13 @@ class Aibo(RealDriver):
         while abs(self._now - self._began) < RETRY:
             yield
         self._began = self._now - RETRY
-        yield from self._call(self._estop, codec.FREEZE + codec.QUERY)
+        # Ask before freezing it, or a double tap made while we were away would pass for ours.
+        yield from self._call(self._estop, codec.QUERY)
+        while self._frozen is None:
+            yield
+        if not self._frozen:
+            self._freeze_is_ours = True
+            self._estop.write(codec.FREEZE)
         while not self._frozen:
             yield
         yield from self._call(self._menu, codec.encode_setup())
@@ -131,10 +143,9 @@ class Aibo(RealDriver):
                 take(datagram, now)
 
     def _hear_estop(self, frozen: bool) -> None:
-        # If it comes on after we saw it off, a person did that, and only they may undo it.
-        if self._handshake is None:
-            self._frozen_by_hand = frozen and (self._frozen_by_hand or self._frozen is False)
-        self._frozen = frozen
+        # Only a person may undo a person's stop.
+        self._freeze_is_ours &= frozen
+        self._frozen, self._frozen_by_hand = frozen, frozen and not self._freeze_is_ours
 
     def _take_state(self, datagram: bytes, now: float) -> None:
         states = codec.decode_states(datagram)
@@ -184,7 +195,7 @@ class Aibo(RealDriver):
         if not values or self._handshake:
             return
         if self._released is None:
-            self._released = now
+            self._released, self._freeze_is_ours = now, False
             self._estop.write(codec.RELEASE)
         self._head.write(codec.encode_head(values[3:6]))
         posture = values[6:]

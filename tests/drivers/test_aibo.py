@@ -123,3 +123,17 @@ def test_a_persons_emergency_stop_outlasts_a_reconnection_and_its_release_moves_
         rig.emulator.button = True
         rig.run(1, speed=0.1)
         assert rig.reading.fault is None and rig.reading.button and not any(rig.world.walk)
+
+
+@pytest.mark.parametrize("taps", [0, 1, 2])
+def test_a_double_tap_during_a_loss_of_wifi_is_respected(taps):
+    with rig_for("aibo") as rig:
+        rig.run(1, speed=0.1)
+        rig.emulator.inject("unplugged")
+        rig.run(1)
+        for _ in range(taps):
+            rig.emulator.double_tap()
+        rig.emulator.inject(None)
+        rig.run(4)
+        assert rig.emulator.frozen == (taps == 1)
+        assert ("emergency stop" in (rig.reading.fault or "")) == (taps == 1)
