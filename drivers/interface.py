@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from math import inf
+from math import inf, remainder, tau
 from typing import Literal
 
 import numpy as np
@@ -28,6 +28,10 @@ class Laser:
 
     def angles(self, beams: int) -> Vector:
         return self.first + self.step * np.arange(beams, dtype=np.float64)
+
+    def faces(self, bearing: float, beams: int) -> bool:
+        middle = self.first + self.step * (beams - 1) / 2
+        return abs(remainder(bearing - middle, tau)) <= abs(self.step) * (beams + 1) / 2
 
     def returns(self, ranges: Vector) -> Vector:
         """Ranges with NaN for every way of saying "no return": 0, infinity or past the reach."""

@@ -26,7 +26,8 @@ class Limiter:
         self._actuators = [*body.actuators, *(each for each in task.actions if each.internal)]
         self._measured = [body.slots.get(each.name) for each in body.actuators]
         names = [each.name for each in self._actuators]
-        self._driven = [names.index(action.name) for action in task.actions]
+        self.names = [action.name for action in task.actions]
+        self._driven = [names.index(name) for name in self.names]
         self._rates = [action.kind == "rate" for action in task.actions]
         self._steps = [
             (index, *_steps(action, self._actuators[index].max_change))

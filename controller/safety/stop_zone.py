@@ -21,6 +21,7 @@ REACTION = 0.25  # s from a stop being decided to the base braking
 BRAKING = 0.8  # of the acceleration limit that the base declares
 MARGIN = 0.05  # m around the robot
 STANDOFF = 0.15  # m more, the way that it is going
+CREEP = 0.3  # m/s, wherever no laser looks
 SCANS_KEPT = 3  # most beams may be missing, so one scan can overlook a leg
 SPACING = 0.04  # m between the places checked along the way
 MOST_PLACES = 200
@@ -58,6 +59,15 @@ class StopZone:
         self._stamps = [-math.inf] * len(self._lasers)
         self._scans = [deque[np.ndarray](maxlen=SCANS_KEPT) for _ in self._lasers]
         self._now = math.inf
+
+    def pace(self, action: Sequence[float]) -> float:
+        """The share of its rates that the robot may use: it creeps where it cannot see."""
+        if not self._lasers:
+            return 1.0
+        asked = dict(zip(self._limiter.names, action, strict=True))
+        way = complex(asked.get("speed", 0.0), asked.get("strafe", 0.0))
+        seen = (laser.faces(phase(way), at.stop - at.start) for _, at, laser, _ in self._lasers)
+        return CREEP / abs(way) if abs(way) > CREEP and not any(seen) else 1.0
 
     def watch(
         self, reading: Reading, now: float, action: Sequence[float], pace: float

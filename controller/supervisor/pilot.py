@@ -84,6 +84,7 @@ class Pilot:
         else:
             control, share = Control.TEACHING if self.teaching else Control.TEACHER, 1.0
             self.asked = limiter.clipped(authority.stick or limiter.resting())
+        share = min(share, self._stop_zone.pace(self.asked))
         danger = self.reading and self._stop_zone.watch(self.reading, now, self.asked, share)
         if danger and authority.driver != "nobody":
             authority.stop(danger)

@@ -76,6 +76,26 @@ def test_it_covers_a_base_that_strafes_or_rolls_on_unasked():
     assert "ahead" in rolling.sees(0.8)
 
 
+@pytest.mark.parametrize(
+    ("first", "step", "beams", "forward", "backward"),
+    [(-180, 1, 360, 1, 1), (0, 1, 360, 1, 1), (135, -1, 271, 1, 0.3), (90, 1, 181, 0.3, 1)],
+)
+def test_it_creeps_where_no_laser_looks(first, step, beams, forward, backward):
+    laser = Laser(math.radians(first), math.radians(step), reach=20, radius=0.3)
+    zone = Watcher((0, 0), laser_body("base", laser, beams, speed=3)).zone
+    assert (zone.pace((1, 0.5)), zone.pace((-1, 0.5))) == (forward, backward)
+    assert zone.pace((0.2, 1)) == zone.pace((-0.2, 1)) == zone.pace((0, 1)) == 1
+
+
+def test_a_teacher_reverses_slowly_with_a_forward_laser(tmp_path):
+    world, ahead = Corridor(), Laser(-math.pi / 2, math.pi / 360, reach=5, radius=0.01)
+    world.body = laser_body("base", ahead, 360, speed=1, odometry_period=1 / 30)
+    with Field(tmp_path / "s", world, "positioning") as field:
+        field.arm("teacher")
+        field.hold((-1, 0), 45)
+        assert world.speed == pytest.approx(-0.3, abs=0.02)
+
+
 def test_what_one_scan_saw_outlasts_two_that_miss_it():
     watcher = Watcher((0.2, 0))
     assert [bool(watcher.sees(d)) for d in (0.5, *[math.nan] * 3)] == [True, True, True, False]
