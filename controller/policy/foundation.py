@@ -14,6 +14,8 @@ from .metric import Metric, fit_metric
 from .model import Model
 from .recipe import Recipe
 
+MOST_POOLED = 250  # neighbours; more blur advice, and are no safer
+
 
 @dataclass(frozen=True, eq=False)
 class Foundation:
@@ -40,6 +42,8 @@ def found(skill: SkillFile, early: list[Lesson], old: Foundation | None) -> Foun
     ticks = np.concatenate([np.empty(0, tick_layout(task)), *parts])
     fit = fit_metric if any(each.kind == "import" for each in lessons) else fit_driven_metric
     metric = fit(task, recipe, ticks["observation"], ticks["asked"])
+    pool = round(task.pooled * len(ticks) * (1 + task.mirror) / recipe.stride)
+    metric = replace(metric, neighbors=max(metric.neighbors, min(pool, MOST_POOLED)))
     actions = ticks["asked"][:: 1 + len(ticks) // recipe.scale_frames]
     return Foundation(lessons, recipe, metric, with_mirror(task, actions, task.actions))
 

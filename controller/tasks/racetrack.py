@@ -1,5 +1,7 @@
 """Drive along a lane of which the robot sees only border points (Argall et al., section 5)."""
 
+from dataclasses import replace
+
 from ...drivers.interface import Body, Vector
 from ...drivers.sim.track_file import read_track
 from .driving import LaneTask
@@ -7,15 +9,19 @@ from .lane import LaneMemory, midpoints, seen_points
 from .mapped import MappedTask
 from .task import Site, Task
 
+POOLED = 0.4  # steering is nearly linear, so many neighbours can outweigh a wrong piece of advice
+
 
 def racetrack(body: Body, site: Site) -> Task:
     """By the borders that the robot sees or, given a centreline, by its pose fix."""
     if site.centreline is None:
-        return RacetrackTask(body, site)
-    task = MappedTask(body, site, "racetrack", marks=())
-    task.require("racetrack with a centreline", "fix")
-    task.blindness = "off the track"
-    task.follow(read_track(site.centreline))
+        task = RacetrackTask(body, site)
+    else:
+        task = MappedTask(body, site, "racetrack", marks=())
+        task.require("racetrack with a centreline", "fix")
+        task.blindness = "off the track"
+        task.follow(read_track(site.centreline))
+    task.spec = replace(task.spec, pooled=POOLED)
     return task
 
 

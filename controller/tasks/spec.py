@@ -48,6 +48,7 @@ class TaskSpec:
     mirror: bool = False  # a lesson holds equally with left and right swapped
     eta: float | None = None  # advice stays within this many ticks' change of the applied action
     reaction: float = 0.0  # a demonstrated action answers what was seen this many seconds before
+    pooled: float = 0.0  # a prediction draws on up to this share of the first demonstrations
 
     @property
     def steps(self) -> dict[str, float]:

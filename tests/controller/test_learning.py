@@ -54,11 +54,12 @@ def test_negative_credit_weakens_the_points_behind_a_segment_and_no_others(learn
     learner.demonstrate(1.0, 600, radius=2.0)
     run = learner.practise()
     learner.advise(run, 80, 100, "credit", "-")
-    points = learner.desk.model().points
+    model, seen = learner.desk.model(), learner.ticks(run)["observation"][80:100].astype(float)
+    points, mirrored = model.points, seen * [1, -1, -1, -1, -1, -1]
     weights = points.weights_at(points.ids())
-    _, nearest = points.nearest(learner.ticks(run)["observation"][90].astype(float))
-    assert weights[nearest] < 0.3
-    assert np.median(weights) == 1
+    assert weights[points.nearest(seen[10])[1]] < 0.3
+    _, behind = points.nearest(np.vstack([seen, mirrored]), model.metric.neighbors)
+    assert set(np.delete(weights, behind.ravel())) == {1}
 
 
 def test_negative_credit_settles_a_conflict_between_two_lessons(learner):
@@ -68,6 +69,14 @@ def test_negative_credit_settles_a_conflict_between_two_lessons(learner):
     for _ in range(3):
         learner.advise(slow, 0, 200, "credit", "-")
     assert learner.predictions(slow)[100:, 0].mean() > before
+
+
+def test_the_racetrack_pools_more_neighbours_as_it_is_shown_more(taught):
+    counts = [taught.desk.model().metric.neighbors]
+    for _ in range(2):
+        taught.demonstrate(1.0, 900, radius=2.0)
+        counts.append(taught.desk.model().metric.neighbors)
+    assert counts[0] == 100 < counts[1] < counts[2] == 250
 
 
 def stored(rig, ids):
