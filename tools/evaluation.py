@@ -34,7 +34,7 @@ class Lap:
     speed: float  # m/s along the centreline
     share_of_fastest: float
     trace: Vector  # the truth, as TRACE_COLUMNS
-    support: Vector  # for each row of the trace; infinite where the robot saw nothing
+    kappa: Vector  # for each row of the trace; infinite where the robot saw nothing
 
 
 def load_model(path: Path) -> Model:
@@ -57,14 +57,14 @@ def drive_lap(
     pilot = Pilot(world, task, lambda: model, sink=lambda chunk: True)
     pilot.tick(0, 0.0)
     pilot.arm(None, "policy", (0, 0), seconds=track.length / SLOWEST_LAP, laps=1)
-    trace, support, seconds = [], [], 0.0
+    trace, kappa, seconds = [], [], 0.0
     for number in count(1):
         seconds, truth = (number - 1) * PERIOD, world.truth
         pilot.tick(number, number * PERIOD)
         # The simulator stops a crashed robot dead, which is no motion of its own.
         if not pilot.fault:
             trace.append((seconds, *truth))
-            support.append(pilot.prediction.support if pilot.prediction else np.inf)
+            kappa.append(pilot.prediction.kappa if pilot.prediction else np.inf)
         if pilot.authority.driver == "nobody":
             break
     assert pilot.reading
@@ -72,7 +72,7 @@ def drive_lap(
     speed = laps * track.length / max(seconds, PERIOD)
     share = speed / fastest_speed(track, variant)
     figures = min(laps, 1.0), speed, share
-    return Lap(name, pilot.authority.cause, *figures, np.array(trace), np.array(support))
+    return Lap(name, pilot.authority.cause, *figures, np.array(trace), np.array(kappa))
 
 
 def summarise(laps: list[Lap]) -> dict[str, Any]:

@@ -116,7 +116,7 @@ class Field(Rig):
             run = self.follow()
             ticks = self.ticks(run.id)
             speed, turn = ticks["observation"][:, :2].astype(float).T
-            seen = Seen(ticks["pose"].astype(float), speed, turn, ticks["support"], 0, run.outcome)
+            seen = Seen(ticks["pose"].astype(float), speed, turn, ticks["kappa"], 0, run.outcome)
             for advice in critic.review(seen):
                 if speed[advice.start : advice.stop].mean() > flat_out and advice.parameter == "+":
                     continue  # the critic knows the simulator's top speed, and not this robot's

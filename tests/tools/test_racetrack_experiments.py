@@ -99,20 +99,21 @@ def test_the_practised_circuit_cannot_be_scored_on(circuits, capsys):
 
 def seen(outcome, offsets=0.0, low=()):
     """Along the straight, at 3 m/s for 10 s."""
-    pose, support = np.zeros((300, 3)), np.zeros(300)
-    pose[:, 0], pose[:, 1], support[list(low)] = np.arange(300) / 10, offsets, 1.5
-    return Seen(pose, np.full(300, 3.0), np.zeros(300), support, 0.0, outcome)
+    pose, kappa = np.zeros((300, 3)), np.zeros(300)
+    pose[:, 0], pose[:, 1], kappa[list(low)] = np.arange(300) / 10, offsets, 4
+    return Seen(pose, np.full(300, 3.0), np.zeros(300), kappa, 0.0, outcome)
 
 
 @pytest.mark.parametrize(("tick", "warned"), [(239, 0), (240, 1), (291, 1), (292, 0)])
 def test_a_warning_counts_if_it_is_recent_and_leaves_time_to_react(tick, warned):
     found = tally(STRAIGHT, seen("left the track", low=[tick]))
-    assert found == Counter(failures=1, warned=warned)
+    assert found == Counter(failures=1, warned_1=warned, warned_3=warned)
 
 
 def test_good_driving_is_near_the_middle_and_a_stop_for_support_is_no_failure():
     lap = seen("lap", np.repeat([0.0, 0.5, 0.1], 100), low=range(90, 120))
-    assert tally(STRAIGHT, lap) == Counter(good=200, marked=10)
+    lap.kappa[:5] = 2
+    assert tally(STRAIGHT, lap) == Counter(good=200, marked_1=15, marked_3=10)
     assert tally(STRAIGHT, seen("no support", low=range(300))) == Counter(stops=1)
 
 

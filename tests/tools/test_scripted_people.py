@@ -47,14 +47,14 @@ def test_the_demonstrator_reacts_a_quarter_of_a_second_late():
     assert same.index(False) == 18
 
 
-def run_on(track, speed=1.5, offset=0.0, turn=None, ticks=600, outcome="lap", support=0.5):
+def run_on(track, speed=1.5, offset=0.0, turn=None, ticks=600, outcome="lap", kappa=0.5):
     along = speed * TICK * np.arange(ticks)
     heading = track.heading(along)
     place = track.position(along) + (offset * np.array([-np.sin(heading), np.cos(heading)])).T
     turns = speed * track.curvature(along) if turn is None else np.full(ticks, turn)
     steady = np.ones(ticks)
     pose = np.column_stack([place, heading])
-    return Seen(pose, speed * steady, turns, support * steady, 0.0, outcome)
+    return Seen(pose, speed * steady, turns, kappa * steady, 0.0, outcome)
 
 
 def advice_on(track, **run):
@@ -103,7 +103,7 @@ def test_slots_kept_for_going_faster(outcome, length, faster):
 
 def test_stalls_credit_and_nothing_to_say():
     assert advice_on(straight(), speed=0.0, outcome="stood still") == ["speed-step +"]
-    assert advice_on(straight(), speed=4.0, support=2.0) == ["credit +"]
+    assert advice_on(straight(), speed=4.0, kappa=6.0) == ["credit +"]
     assert advice_on(straight(), speed=4.0) == []
     assert advice_on(straight(), ticks=0) == []
 

@@ -11,6 +11,7 @@ from . import forewarning, literal
 from . import racetrack_plots as plots
 from . import racetrack_trials as t
 from .circuits import EFFORT_COLUMNS, SCORE_COLUMNS, Circuits
+from .forewarning import KAPPAS
 from .report import OWN_SIMULATION, Column, Plot, Report, Table, reproduces
 from .trials import Row, in_parallel, summarise
 
@@ -89,13 +90,17 @@ def _support(trials: list[t.Trial]) -> Table:
     def row(name: str, methods: tuple[str, ...]) -> Row:
         tallies = (each.warnings.get(method, Counter()) for each in trials for method in methods)
         total = sum(tallies, Counter[str]())
+        shares = {
+            f"{part}_{k}": total[f"{part}_{k}"] / total[whole] if total[whole] else None
+            for part, whole in (("warned", "failures"), ("marked", "good"))
+            for k in KAPPAS
+        }
         return {
             "method": name,
             "failures": total["failures"],
-            "warned": total["warned"] / total["failures"] if total["failures"] else None,
             "stops": total["stops"],
             "good_ticks": total["good"],
-            "marked": total["marked"] / total["good"] if total["good"] else None,
+            **shares,
         }
 
     rows = [row(method, (method,)) for method in SAME_LEARNER]
@@ -105,14 +110,14 @@ def _support(trials: list[t.Trial]) -> Table:
         [
             Column("method", "method"),
             Column("failures", "failures", "d"),
-            Column("warned", "warned of", ".0%"),
+            *(Column(f"warned_{k}", f"warned of, kappa {k}", ".0%") for k in KAPPAS),
             Column("stops", "no-support stops", "d"),
             Column("good_ticks", "good ticks", "d"),
-            Column("marked", "marked", ".1%"),
+            *(Column(f"marked_{k}", f"marked, kappa {k}", ".1%") for k in KAPPAS),
         ],
         [*rows, row("all of these", SAME_LEARNER), row("literal", t.LITERAL)],
         "Over all laps that the policy drove alone. Failure: any other unfinished lap.\nWarned of: "
-        "support was low 0.27 to 2 s before. Good: within 0.3 m of the middle, in a finished lap.",
+        "past that kappa 0.27 to 2 s before. Good: within 0.3 m of the middle, in a finished lap.",
     )
 
 

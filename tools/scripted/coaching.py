@@ -71,7 +71,7 @@ def watch_one_run(
 
 def as_seen(run: Run, along: float) -> Seen:
     speed, turn = run["observation"][:, :2].T
-    return Seen(run["pose"], speed, turn, run["support"], along, run.outcome or "")
+    return Seen(run["pose"], speed, turn, run["kappa"], along, run.outcome or "")
 
 
 def give_advice(teacher: Teacher, run: Run, seen: Seen, critic: Critic) -> list[Lesson]:

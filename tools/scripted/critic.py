@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from ...controller.policy.support import SUPPORT_KAPPA
 from ...drivers.interface import Vector
 from ...drivers.sim.racetrack import LEFT_THE_TRACK, ROBOT_RADIUS, SPEED, TICK, Variant
 from ...drivers.sim.track import Track
@@ -43,7 +44,7 @@ class Seen:
     pose: Vector  # x, y, heading
     speed: Vector
     turn: Vector
-    support: Vector  # distance to the nearest stored point; above 1 is poor
+    kappa: Vector  # how unusual the distance to the nearest stored point is
     along: float  # m into the track at which the run started
     outcome: str  # "lap", "left the track", "stood still", "no support" or anything else
 
@@ -161,13 +162,13 @@ class _View:
 
     def credit(self) -> list[Advice]:
         """The least supported second that was driven well, if any was poorly supported."""
-        support = self._run.support
+        kappa = self._run.kappa
         good = self._free & self._moving & (self._stray <= STRAY)
-        seconds = [best_window(support, *ends, SECOND) for ends in stretches(good, SECOND)]
-        poor = [ends for ends in seconds if support[slice(*ends)].mean() > 1.0]
+        seconds = [best_window(kappa, *ends, SECOND) for ends in stretches(good, SECOND)]
+        poor = [ends for ends in seconds if kappa[slice(*ends)].mean() > SUPPORT_KAPPA]
         if not poor:
             return []
-        start, stop = max(poor, key=lambda ends: support[slice(*ends)].mean())
+        start, stop = max(poor, key=lambda ends: kappa[slice(*ends)].mean())
         return [self._take(start, stop, "credit", "+")]
 
     def _remedy(self, start: int, stop: int) -> list[Advice]:
