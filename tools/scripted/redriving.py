@@ -81,6 +81,8 @@ def _take_over(teacher: Teacher, person: Demonstrator, telemetry: Telemetry) -> 
         telemetry = teacher.pulse(sticks(telemetry))
     if telemetry.driver != "nobody":
         teacher.resume()
+        telemetry = teacher.pulse()
+        teacher.lessons()  # waits until it is learned, or the computer's speed would change the run
     return telemetry
 
 
