@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--long",
         action="store_true",
-        help="also the largest sizes and longest runs; an hour in all",
+        help="also the largest sizes and longest runs; under an hour in all",
     )
     parser.add_argument(
         "--log",
