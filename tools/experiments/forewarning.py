@@ -23,10 +23,10 @@ def tally(track: Track, run: Seen) -> Counter[str]:
         return Counter(stops=1)
     if run.outcome != LAP:
         before = run.kappa[-EARLIEST:-LATEST]
-        return Counter({f"warned_{k}": int((before > k).any()) for k in KAPPAS}, failures=1)
+        return Counter({"failures": 1} | {f"warned_{k}": int((before > k).any()) for k in KAPPAS})
     good = np.abs(follow(track, run)[1]) <= STRAY
     marked = {f"marked_{k}": int((run.kappa[good] > k).sum()) for k in KAPPAS}
-    return Counter(marked, good=int(good.sum()))
+    return Counter({"good": int(good.sum())} | marked)
 
 
 def seen_in(lap: Lap) -> Seen:
