@@ -7,11 +7,11 @@ import numpy as np
 
 from ...drivers.sim.racetrack import HARD, STANDARD
 from ..scripted.redriving import RUN_UP, STRETCH
-from . import forewarning, literal
+from . import literal
 from . import racetrack_plots as plots
 from . import racetrack_trials as t
 from .circuits import EFFORT_COLUMNS, SCORE_COLUMNS, Circuits
-from .forewarning import KAPPAS
+from .forewarning import EARLIEST, KAPPAS, LATEST
 from .report import OWN_SIMULATION, Column, Plot, Report, Table, reproduces
 from .trials import Row, in_parallel, summarise
 
@@ -63,7 +63,7 @@ def report(trials: list[t.Trial], circuits: Circuits) -> Report:
         "bold_demonstrator": t.BOLDLY,
         "replay_factors": t.FACTORS,
         "literal": {"width": literal.WIDTH, "neighbors": literal.NEIGHBORS},
-        "warning_ticks_before_failure": (forewarning.EARLIEST, forewarning.LATEST),
+        "warning_ticks_before_failure": (EARLIEST, LATEST),
     }
     figure_3 = reproduces(f"Figure 3 of {PAPER}") + " The lower row is our addition."
     figure_4 = reproduces(f"Figure 4 of {PAPER}") + " Ours is all of whole circuits."
